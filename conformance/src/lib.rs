@@ -1,0 +1,1 @@
+//! Conformance cases, and a client that runs them on any Level Zero driver.

@@ -1,0 +1,1 @@
+//! Test results as terminal text, JSON, JUnit and HTML.

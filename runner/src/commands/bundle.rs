@@ -1,0 +1,10 @@
+//! `zesim bundle`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`zesim bundle` is not built yet")
+}

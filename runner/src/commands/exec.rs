@@ -1,0 +1,10 @@
+//! `zesim exec`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`zesim exec` is not built yet")
+}

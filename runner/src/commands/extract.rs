@@ -1,0 +1,10 @@
+//! `zesim extract`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`zesim extract` is not built yet")
+}

@@ -1,0 +1,10 @@
+//! `zesim inspect`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`zesim inspect` is not built yet")
+}

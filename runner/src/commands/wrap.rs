@@ -1,0 +1,10 @@
+//! `zesim wrap`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`zesim wrap` is not built yet")
+}

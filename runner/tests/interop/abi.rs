@@ -1,0 +1,7 @@
+//! Our declarations and the loaders.
+
+use libtest_mimic::Trial;
+
+pub fn trials() -> Vec<Trial> {
+    Vec::new()
+}

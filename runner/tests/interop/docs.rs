@@ -1,0 +1,7 @@
+//! The commands in the manual.
+
+use libtest_mimic::Trial;
+
+pub fn trials() -> Vec<Trial> {
+    Vec::new()
+}

@@ -1,0 +1,35 @@
+//! Tests against real tools. `.ci/install-tools` installs them; `tools.rs` finds them.
+
+mod abi;
+mod containers;
+mod docs;
+mod kernels;
+mod program_manager;
+mod record;
+mod reduce;
+mod reports;
+mod spirv;
+mod suite;
+mod sycl;
+mod sycl_checks;
+mod sycl_corpus;
+mod tools;
+
+fn main() -> std::process::ExitCode {
+    let topics = [
+        abi::trials(),
+        containers::trials(),
+        docs::trials(),
+        kernels::trials(),
+        program_manager::trials(),
+        record::trials(),
+        reduce::trials(),
+        reports::trials(),
+        spirv::trials(),
+        suite::trials(),
+        sycl::trials(),
+        sycl_checks::trials(),
+    ];
+    let trials = topics.into_iter().flatten().collect();
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
+}

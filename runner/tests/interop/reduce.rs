@@ -1,0 +1,7 @@
+//! From a recording to a reproducer.
+
+use libtest_mimic::Trial;
+
+pub fn trials() -> Vec<Trial> {
+    Vec::new()
+}

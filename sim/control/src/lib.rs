@@ -1,0 +1,1 @@
+//! What the zesim command and the driver tell each other.

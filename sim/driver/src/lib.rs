@@ -1,0 +1,1 @@
+//! The Level Zero driver library, libze_sim.so.

@@ -1,0 +1,1 @@
+//! Compile SPIR-V kernels to machine code and run them.

@@ -1,0 +1,1 @@
+//! Find device images in offload containers, and pack them.

@@ -1,0 +1,1 @@
+//! Read, assemble, print, specialise and link SPIR-V.
