@@ -1,0 +1,5 @@
+//! A model of a SYCL runtime's program manager.
+
+mod driver;
+
+pub use driver::{CallError, Create, DeviceInfo, Driver, Format, ModuleHandle, ModuleInput};
