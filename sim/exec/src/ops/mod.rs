@@ -1,0 +1,148 @@
+//! Operations on one work-item's values: arithmetic, conversions, `OpenCL.std` and intrinsics.
+//!
+//! An instruction or an imported name is first decoded to an [`Operation`], which is cheap and tells
+//! whether we support it. [`lower`] then emits its code. No operation traps, whatever its inputs.
+
+use cranelift_codegen::ir::{Type, Value, types};
+use cranelift_frontend::FunctionBuilder;
+use smallvec::SmallVec;
+use spirv::{BuiltIn, FPRoundingMode, Op, OpenclStd100Op};
+
+/// The type of one lane of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Scalar {
+    /// 0 or 1.
+    Bool,
+    /// 1 to 64 bits, in the next machine size up, whose spare bits are always zero.
+    Int(u8),
+    /// Held as its bits.
+    Half,
+    Float,
+    Double,
+    Pointer,
+}
+
+impl Scalar {
+    pub(crate) fn machine_type(self) -> Type {
+        match self {
+            Self::Bool | Self::Int(..=8) => types::I8,
+            Self::Half | Self::Int(9..=16) => types::I16,
+            Self::Int(17..=32) => types::I32,
+            Self::Pointer | Self::Int(_) => types::I64,
+            Self::Float => types::F32,
+            Self::Double => types::F64,
+        }
+    }
+}
+
+/// A value as a flat list of scalars.
+pub(crate) type Lanes = SmallVec<[Value; 4]>;
+
+/// A scalar or vector type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) scalar: Scalar,
+    pub(crate) lanes: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    pub(crate) scalar: Scalar,
+    pub(crate) lanes: Lanes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+/// What an operation needs from the function that it is compiled into.
+pub(crate) trait Target<'f> {
+    fn builder(&mut self) -> &mut FunctionBuilder<'f>;
+
+    /// The address `offset` (an `I64`) bytes past the pointer that is operand number `operand`,
+    /// after checking an access of `size` bytes there.
+    fn address(&mut self, operand: usize, offset: Value, size: u32, access: Access) -> Value;
+
+    /// How many bytes (an `I64`) can be read from the pointer that is operand number `operand`:
+    /// none if it is wild, `u64::MAX` if checks are off. It never faults.
+    fn readable_bytes(&mut self, operand: usize) -> Value;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Core(Op),
+    OpenCl(OpenclStd100Op),
+}
+
+/// A supported operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Operation {
+    kind: Kind,
+    rounding: Option<FPRoundingMode>,
+    saturate: bool,
+}
+
+impl Operation {
+    /// Decodes a core instruction from the words after its result id, and returns those of them
+    /// that are the ids of its operands.
+    pub(crate) fn core(op: Op, words: &[u32]) -> Option<(Self, &[u32])> {
+        Some((Self { kind: Kind::Core(op), rounding: None, saturate: false }, words))
+    }
+
+    /// The same for an `OpenCL.std` instruction, from the words after its number.
+    pub(crate) fn opencl(number: u32, words: &[u32]) -> Option<(Self, &[u32])> {
+        let kind = Kind::OpenCl(OpenclStd100Op::from_u32(number)?);
+        Some((Self { kind, rounding: None, saturate: false }, words))
+    }
+
+    /// Applies the result's `FPRoundingMode` and `SaturatedConversion` decorations.
+    pub(crate) fn decorated(self, rounding: Option<FPRoundingMode>, saturate: bool) -> Self {
+        Self { rounding: rounding.or(self.rounding), saturate: saturate || self.saturate, ..self }
+    }
+}
+
+/// What a call to an imported function stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Import {
+    /// The call's arguments are the operands.
+    Operation(Operation),
+    /// The variable, converted to the call's result type. With an argument, that component of it;
+    /// past the third, 1 for a size or count and 0 for an id or offset.
+    Variable(BuiltIn),
+    /// An atomic, barrier, group or memory instruction. Where the call has an integer for the
+    /// instruction's boolean, as operand or result, zero is false.
+    Instruction(Op, SmallVec<[Source; 6]>),
+    /// A hint with no result and no effect.
+    Nothing,
+}
+
+/// Where an operand of [`Import::Instruction`] comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Argument(usize),
+    /// A literal, or a 32-bit integer constant where the instruction takes an id.
+    Constant(u32),
+}
+
+/// Decodes a mangled OpenCL built-in, a `__spirv_` function or an LLVM intrinsic.
+pub(crate) fn import(_name: &str) -> Option<Import> {
+    None
+}
+
+/// Operands that do not suit their operation.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Mismatch(String);
+
+/// Emits an operation. `result` is `None` for void, and the first member's shape for a structure,
+/// whose members are returned one after the other.
+pub(crate) fn lower(
+    _target: &mut dyn Target<'_>,
+    operation: Operation,
+    _operands: &[Operand],
+    _result: Option<Shape>,
+) -> Result<Lanes, Mismatch> {
+    Err(Mismatch(format!("{operation:?}")))
+}
