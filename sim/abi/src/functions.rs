@@ -1,0 +1,367 @@
+//! The one list of tables and functions.
+
+/// Hands the list to another macro. Each table is under its getter's name, and each slot follows
+/// the minor version that added it. Those that we use, and no others, have their parameters.
+#[macro_export]
+macro_rules! with_functions {
+($then:ident) => { $then! {
+    zeGetGlobalProcAddrTable {
+        0 zeInit(flags: u32);
+        10 zeInitDrivers(count: *mut u32, drivers: *mut ze_driver_handle_t,
+            desc: *const ze_init_driver_type_desc_t);
+    }
+    zeGetDriverProcAddrTable {
+        0 zeDriverGet(count: *mut u32, drivers: *mut ze_driver_handle_t);
+        0 zeDriverGetApiVersion(driver: ze_driver_handle_t, version: *mut u32);
+        0 zeDriverGetProperties(driver: ze_driver_handle_t,
+            properties: *mut ze_driver_properties_t);
+        0 zeDriverGetIpcProperties(driver: ze_driver_handle_t,
+            properties: *mut ze_driver_ipc_properties_t);
+        0 zeDriverGetExtensionProperties(driver: ze_driver_handle_t, count: *mut u32,
+            properties: *mut ze_driver_extension_properties_t);
+        1 zeDriverGetExtensionFunctionAddress(driver: ze_driver_handle_t, name: *const c_char,
+            address: *mut *mut c_void);
+        6 zeDriverGetLastErrorDescription(driver: ze_driver_handle_t, text: *mut *const c_char);
+        13 zeDriverRTASFormatCompatibilityCheckExt;
+    }
+    zeGetDriverExpProcAddrTable {
+        7 zeDriverRTASFormatCompatibilityCheckExp;
+    }
+    zeGetDeviceProcAddrTable {
+        0 zeDeviceGet(driver: ze_driver_handle_t, count: *mut u32,
+            devices: *mut ze_device_handle_t);
+        0 zeDeviceGetSubDevices(device: ze_device_handle_t, count: *mut u32,
+            devices: *mut ze_device_handle_t);
+        0 zeDeviceGetProperties(device: ze_device_handle_t,
+            properties: *mut ze_device_properties_t);
+        0 zeDeviceGetComputeProperties(device: ze_device_handle_t,
+            properties: *mut ze_device_compute_properties_t);
+        0 zeDeviceGetModuleProperties(device: ze_device_handle_t,
+            properties: *mut ze_device_module_properties_t);
+        0 zeDeviceGetCommandQueueGroupProperties(device: ze_device_handle_t, count: *mut u32,
+            properties: *mut ze_command_queue_group_properties_t);
+        0 zeDeviceGetMemoryProperties(device: ze_device_handle_t, count: *mut u32,
+            properties: *mut ze_device_memory_properties_t);
+        0 zeDeviceGetMemoryAccessProperties(device: ze_device_handle_t,
+            properties: *mut ze_device_memory_access_properties_t);
+        0 zeDeviceGetCacheProperties(device: ze_device_handle_t, count: *mut u32,
+            properties: *mut ze_device_cache_properties_t);
+        0 zeDeviceGetImageProperties(device: ze_device_handle_t,
+            properties: *mut ze_device_image_properties_t);
+        0 zeDeviceGetExternalMemoryProperties(device: ze_device_handle_t,
+            properties: *mut ze_device_external_memory_properties_t);
+        0 zeDeviceGetP2PProperties(device: ze_device_handle_t, peer: ze_device_handle_t,
+            properties: *mut ze_device_p2p_properties_t);
+        0 zeDeviceCanAccessPeer(device: ze_device_handle_t, peer: ze_device_handle_t,
+            answer: *mut u8);
+        0 zeDeviceGetStatus(device: ze_device_handle_t);
+        1 zeDeviceGetGlobalTimestamps(device: ze_device_handle_t, host_time: *mut u64,
+            device_time: *mut u64);
+        2 zeDeviceReserveCacheExt; 2 zeDeviceSetCacheAdviceExt;
+        3 zeDevicePciGetPropertiesExt(device: ze_device_handle_t,
+            properties: *mut ze_pci_ext_properties_t);
+        7 zeDeviceGetRootDevice(device: ze_device_handle_t, root: *mut ze_device_handle_t);
+        12 zeDeviceImportExternalSemaphoreExt; 12 zeDeviceReleaseExternalSemaphoreExt;
+        13 zeDeviceGetVectorWidthPropertiesExt;
+        14 zeDeviceSynchronize(device: ze_device_handle_t);
+        15 zeDeviceGetAggregatedCopyOffloadIncrementValue; 16 zeDeviceGetRuntimeRequirements;
+        16 zeDeviceGetRuntimeRequirementsKey; 16 zeDeviceValidateRuntimeRequirements;
+        17 zeDeviceGetCounterBasedEventMaxValue;
+    }
+    zeGetDeviceExpProcAddrTable {
+        4 zeDeviceGetFabricVertexExp;
+    }
+    zeGetContextProcAddrTable {
+        0 zeContextCreate(driver: ze_driver_handle_t, desc: *const ze_context_desc_t,
+            context: *mut ze_context_handle_t);
+        0 zeContextDestroy(context: ze_context_handle_t);
+        0 zeContextGetStatus(context: ze_context_handle_t);
+        0 zeContextSystemBarrier(context: ze_context_handle_t, device: ze_device_handle_t);
+        0 zeContextMakeMemoryResident(context: ze_context_handle_t, device: ze_device_handle_t,
+            pointer: *const c_void, size: usize);
+        0 zeContextEvictMemory(context: ze_context_handle_t, device: ze_device_handle_t,
+            pointer: *const c_void, size: usize);
+        0 zeContextMakeImageResident; 0 zeContextEvictImage;
+        1 zeContextCreateEx(driver: ze_driver_handle_t, desc: *const ze_context_desc_t, count: u32,
+            devices: *const ze_device_handle_t, context: *mut ze_context_handle_t);
+    }
+    zeGetMemProcAddrTable {
+        0 zeMemAllocShared(context: ze_context_handle_t,
+            device_desc: *const ze_device_mem_alloc_desc_t,
+            host_desc: *const ze_host_mem_alloc_desc_t, size: usize, alignment: usize,
+            device: ze_device_handle_t, pointer: *mut *mut c_void);
+        0 zeMemAllocDevice(context: ze_context_handle_t, desc: *const ze_device_mem_alloc_desc_t,
+            size: usize, alignment: usize, device: ze_device_handle_t, pointer: *mut *mut c_void);
+        0 zeMemAllocHost(context: ze_context_handle_t, desc: *const ze_host_mem_alloc_desc_t,
+            size: usize, alignment: usize, pointer: *mut *mut c_void);
+        0 zeMemFree(context: ze_context_handle_t, pointer: *mut c_void);
+        0 zeMemGetAllocProperties(context: ze_context_handle_t, pointer: *const c_void,
+            properties: *mut ze_memory_allocation_properties_t, device: *mut ze_device_handle_t);
+        0 zeMemGetAddressRange(context: ze_context_handle_t, pointer: *const c_void,
+            base: *mut *mut c_void, size: *mut usize);
+        0 zeMemGetIpcHandle; 0 zeMemOpenIpcHandle; 0 zeMemCloseIpcHandle;
+        3 zeMemFreeExt(context: ze_context_handle_t, desc: *const ze_memory_free_ext_desc_t,
+            pointer: *mut c_void);
+        6 zeMemPutIpcHandle; 9 zeMemGetPitchFor2dImage; 15 zeMemGetIpcHandleWithProperties;
+    }
+    zeGetMemExpProcAddrTable {
+        6 zeMemGetIpcHandleFromFileDescriptorExp; 6 zeMemGetFileDescriptorFromIpcHandleExp;
+        7 zeMemSetAtomicAccessAttributeExp; 7 zeMemGetAtomicAccessAttributeExp;
+    }
+    zeGetPhysicalMemProcAddrTable {
+        0 zePhysicalMemCreate; 0 zePhysicalMemDestroy; 15 zePhysicalMemGetProperties;
+    }
+    zeGetVirtualMemProcAddrTable {
+        0 zeVirtualMemReserve; 0 zeVirtualMemFree; 0 zeVirtualMemQueryPageSize; 0 zeVirtualMemMap;
+        0 zeVirtualMemUnmap; 0 zeVirtualMemSetAccessAttribute; 0 zeVirtualMemGetAccessAttribute;
+    }
+    zeGetCommandQueueProcAddrTable {
+        0 zeCommandQueueCreate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_command_queue_desc_t, queue: *mut ze_command_queue_handle_t);
+        0 zeCommandQueueDestroy(queue: ze_command_queue_handle_t);
+        0 zeCommandQueueExecuteCommandLists(queue: ze_command_queue_handle_t, count: u32,
+            lists: *const ze_command_list_handle_t, fence: ze_fence_handle_t);
+        0 zeCommandQueueSynchronize(queue: ze_command_queue_handle_t, timeout: u64);
+        9 zeCommandQueueGetOrdinal(queue: ze_command_queue_handle_t, ordinal: *mut u32);
+        9 zeCommandQueueGetIndex(queue: ze_command_queue_handle_t, index: *mut u32);
+        17 zeCommandQueueGetFlags; 17 zeCommandQueueGetMode; 17 zeCommandQueueGetPriority;
+    }
+    zeGetCommandListProcAddrTable {
+        0 zeCommandListCreate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_command_list_desc_t, list: *mut ze_command_list_handle_t);
+        0 zeCommandListCreateImmediate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_command_queue_desc_t, list: *mut ze_command_list_handle_t);
+        0 zeCommandListDestroy(list: ze_command_list_handle_t);
+        0 zeCommandListClose(list: ze_command_list_handle_t);
+        0 zeCommandListReset(list: ze_command_list_handle_t);
+        0 zeCommandListAppendWriteGlobalTimestamp(list: ze_command_list_handle_t, to: *mut u64,
+            signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendBarrier(list: ze_command_list_handle_t, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendMemoryRangesBarrier(list: ze_command_list_handle_t, count: u32,
+            sizes: *const usize, ranges: *const *const c_void, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendMemoryCopy(list: ze_command_list_handle_t, to: *mut c_void,
+            from: *const c_void, size: usize, signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
+        0 zeCommandListAppendMemoryFill(list: ze_command_list_handle_t, to: *mut c_void,
+            pattern: *const c_void, pattern_size: usize, size: usize, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendMemoryCopyRegion(list: ze_command_list_handle_t, to: *mut c_void,
+            to_region: *const ze_copy_region_t, to_pitch: u32, to_slice_pitch: u32,
+            from: *const c_void, from_region: *const ze_copy_region_t, from_pitch: u32,
+            from_slice_pitch: u32, signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
+        0 zeCommandListAppendMemoryCopyFromContext(list: ze_command_list_handle_t, to: *mut c_void,
+            context: ze_context_handle_t, from: *const c_void, size: usize,
+            signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendImageCopy; 0 zeCommandListAppendImageCopyRegion;
+        0 zeCommandListAppendImageCopyToMemory; 0 zeCommandListAppendImageCopyFromMemory;
+        0 zeCommandListAppendMemoryPrefetch(list: ze_command_list_handle_t, pointer: *const c_void,
+            size: usize);
+        0 zeCommandListAppendMemAdvise(list: ze_command_list_handle_t, device: ze_device_handle_t,
+            pointer: *const c_void, size: usize, advice: u32);
+        0 zeCommandListAppendSignalEvent(list: ze_command_list_handle_t, event: ze_event_handle_t);
+        0 zeCommandListAppendWaitOnEvents(list: ze_command_list_handle_t, count: u32,
+            events: *const ze_event_handle_t);
+        0 zeCommandListAppendEventReset(list: ze_command_list_handle_t, event: ze_event_handle_t);
+        0 zeCommandListAppendQueryKernelTimestamps(list: ze_command_list_handle_t, count: u32,
+            events: *const ze_event_handle_t, to: *mut c_void, offsets: *const usize,
+            signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendLaunchKernel(list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t, groups: *const ze_group_count_t, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendLaunchCooperativeKernel(list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t, groups: *const ze_group_count_t, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendLaunchKernelIndirect(list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t, groups: *const ze_group_count_t, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        0 zeCommandListAppendLaunchMultipleKernelsIndirect(list: ze_command_list_handle_t,
+            count: u32, kernels: *const ze_kernel_handle_t, launches: *const u32,
+            groups: *const ze_group_count_t, signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
+        3 zeCommandListAppendImageCopyToMemoryExt; 3 zeCommandListAppendImageCopyFromMemoryExt;
+        6 zeCommandListHostSynchronize(list: ze_command_list_handle_t, timeout: u64);
+        9 zeCommandListGetDeviceHandle(list: ze_command_list_handle_t,
+            device: *mut ze_device_handle_t);
+        9 zeCommandListGetContextHandle(list: ze_command_list_handle_t,
+            context: *mut ze_context_handle_t);
+        9 zeCommandListGetOrdinal(list: ze_command_list_handle_t, ordinal: *mut u32);
+        9 zeCommandListImmediateGetIndex(list: ze_command_list_handle_t, index: *mut u32);
+        9 zeCommandListIsImmediate(list: ze_command_list_handle_t, answer: *mut u8);
+        12 zeCommandListAppendSignalExternalSemaphoreExt;
+        12 zeCommandListAppendWaitExternalSemaphoreExt;
+        14 zeCommandListAppendLaunchKernelWithParameters(list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t, groups: *const ze_group_count_t, next: *const c_void,
+            signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
+        14 zeCommandListAppendLaunchKernelWithArguments(list: ze_command_list_handle_t,
+            kernel: ze_kernel_handle_t, groups: ze_group_count_t, group_size: ze_group_size_t,
+            arguments: *const *const c_void, next: *const c_void, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        16 zeCommandListAppendMemoryCopyWithParameters;
+        16 zeCommandListAppendMemoryFillWithParameters;
+        16 zeCommandListImmediateAppendCommandListsWithParameters; 17 zeCommandListGetFlags;
+        17 zeCommandListImmediateGetFlags; 17 zeCommandListImmediateGetMode;
+        17 zeCommandListImmediateGetPriority; 17 zeCommandListBeginGraphCaptureExt;
+        17 zeCommandListBeginCaptureIntoGraphExt; 17 zeCommandListIsGraphCaptureEnabledExt;
+        17 zeCommandListEndGraphCaptureExt; 17 zeCommandListGetGraphExt;
+        17 zeCommandListAppendGraphExt; 17 zeCommandListAppendHostFunction;
+    }
+    zeGetCommandListExpProcAddrTable {
+        9 zeCommandListCreateCloneExp;
+        9 zeCommandListImmediateAppendCommandListsExp(list: ze_command_list_handle_t, count: u32,
+            lists: *const ze_command_list_handle_t, signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
+        9 zeCommandListGetNextCommandIdExp; 9 zeCommandListUpdateMutableCommandsExp;
+        9 zeCommandListUpdateMutableCommandSignalEventExp;
+        9 zeCommandListUpdateMutableCommandWaitEventsExp;
+        10 zeCommandListGetNextCommandIdWithKernelsExp;
+        10 zeCommandListUpdateMutableCommandKernelsExp; 17 zeCommandListIsMutableExp;
+    }
+    zeGetFenceProcAddrTable {
+        0 zeFenceCreate(queue: ze_command_queue_handle_t, desc: *const ze_fence_desc_t,
+            fence: *mut ze_fence_handle_t);
+        0 zeFenceDestroy(fence: ze_fence_handle_t);
+        0 zeFenceHostSynchronize(fence: ze_fence_handle_t, timeout: u64);
+        0 zeFenceQueryStatus(fence: ze_fence_handle_t);
+        0 zeFenceReset(fence: ze_fence_handle_t);
+    }
+    zeGetEventPoolProcAddrTable {
+        0 zeEventPoolCreate(context: ze_context_handle_t, desc: *const ze_event_pool_desc_t,
+            count: u32, devices: *const ze_device_handle_t, pool: *mut ze_event_pool_handle_t);
+        0 zeEventPoolDestroy(pool: ze_event_pool_handle_t);
+        0 zeEventPoolGetIpcHandle; 0 zeEventPoolOpenIpcHandle; 0 zeEventPoolCloseIpcHandle;
+        6 zeEventPoolPutIpcHandle;
+        9 zeEventPoolGetContextHandle(pool: ze_event_pool_handle_t,
+            context: *mut ze_context_handle_t);
+        9 zeEventPoolGetFlags(pool: ze_event_pool_handle_t, flags: *mut u32);
+    }
+    zeGetEventProcAddrTable {
+        0 zeEventCreate(pool: ze_event_pool_handle_t, desc: *const ze_event_desc_t,
+            event: *mut ze_event_handle_t);
+        0 zeEventDestroy(event: ze_event_handle_t);
+        0 zeEventHostSignal(event: ze_event_handle_t);
+        0 zeEventHostSynchronize(event: ze_event_handle_t, timeout: u64);
+        0 zeEventQueryStatus(event: ze_event_handle_t);
+        0 zeEventHostReset(event: ze_event_handle_t);
+        0 zeEventQueryKernelTimestamp(event: ze_event_handle_t,
+            times: *mut ze_kernel_timestamp_result_t);
+        6 zeEventQueryKernelTimestampsExt;
+        9 zeEventGetEventPool(event: ze_event_handle_t, pool: *mut ze_event_pool_handle_t);
+        9 zeEventGetSignalScope(event: ze_event_handle_t, scope: *mut u32);
+        9 zeEventGetWaitScope(event: ze_event_handle_t, scope: *mut u32);
+        15 zeEventCounterBasedCreate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_event_counter_based_desc_t, event: *mut ze_event_handle_t);
+        15 zeEventCounterBasedGetIpcHandle; 15 zeEventCounterBasedOpenIpcHandle;
+        15 zeEventCounterBasedCloseIpcHandle; 15 zeEventCounterBasedGetDeviceAddress;
+        17 zeEventGetCounterBasedFlags;
+    }
+    zeGetEventExpProcAddrTable {
+        2 zeEventQueryTimestampsExp;
+    }
+    zeGetModuleProcAddrTable {
+        0 zeModuleCreate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_module_desc_t, module: *mut ze_module_handle_t,
+            log: *mut ze_module_build_log_handle_t);
+        0 zeModuleDestroy(module: ze_module_handle_t);
+        0 zeModuleDynamicLink(count: u32, modules: *const ze_module_handle_t,
+            log: *mut ze_module_build_log_handle_t);
+        0 zeModuleGetNativeBinary(module: ze_module_handle_t, size: *mut usize, binary: *mut u8);
+        0 zeModuleGetGlobalPointer(module: ze_module_handle_t, name: *const c_char,
+            size: *mut usize, pointer: *mut *mut c_void);
+        0 zeModuleGetKernelNames(module: ze_module_handle_t, count: *mut u32,
+            names: *mut *const c_char);
+        0 zeModuleGetProperties(module: ze_module_handle_t,
+            properties: *mut ze_module_properties_t);
+        0 zeModuleGetFunctionPointer(module: ze_module_handle_t, name: *const c_char,
+            pointer: *mut *mut c_void);
+        3 zeModuleInspectLinkageExt(desc: *const ze_linkage_inspection_ext_desc_t, count: u32,
+            modules: *const ze_module_handle_t, log: *mut ze_module_build_log_handle_t);
+    }
+    zeGetModuleBuildLogProcAddrTable {
+        0 zeModuleBuildLogDestroy(log: ze_module_build_log_handle_t);
+        0 zeModuleBuildLogGetString(log: ze_module_build_log_handle_t, size: *mut usize,
+            text: *mut c_char);
+    }
+    zeGetKernelProcAddrTable {
+        0 zeKernelCreate(module: ze_module_handle_t, desc: *const ze_kernel_desc_t,
+            kernel: *mut ze_kernel_handle_t);
+        0 zeKernelDestroy(kernel: ze_kernel_handle_t);
+        0 zeKernelSetCacheConfig(kernel: ze_kernel_handle_t, flags: u32);
+        0 zeKernelSetGroupSize(kernel: ze_kernel_handle_t, x: u32, y: u32, z: u32);
+        0 zeKernelSuggestGroupSize(kernel: ze_kernel_handle_t, global_x: u32, global_y: u32,
+            global_z: u32, x: *mut u32, y: *mut u32, z: *mut u32);
+        0 zeKernelSuggestMaxCooperativeGroupCount(kernel: ze_kernel_handle_t, count: *mut u32);
+        0 zeKernelSetArgumentValue(kernel: ze_kernel_handle_t, index: u32, size: usize,
+            value: *const c_void);
+        0 zeKernelSetIndirectAccess(kernel: ze_kernel_handle_t, flags: u32);
+        0 zeKernelGetIndirectAccess(kernel: ze_kernel_handle_t, flags: *mut u32);
+        0 zeKernelGetSourceAttributes(kernel: ze_kernel_handle_t, size: *mut u32,
+            text: *mut *mut c_char);
+        0 zeKernelGetProperties(kernel: ze_kernel_handle_t,
+            properties: *mut ze_kernel_properties_t);
+        0 zeKernelGetName(kernel: ze_kernel_handle_t, size: *mut usize, name: *mut c_char);
+    }
+    zeGetKernelExpProcAddrTable {
+        1 zeKernelSetGlobalOffsetExp(kernel: ze_kernel_handle_t, x: u32, y: u32, z: u32);
+        2 zeKernelSchedulingHintExp; 11 zeKernelGetBinaryExp; 14 zeKernelGetAllocationPropertiesExp;
+    }
+    zeGetImageProcAddrTable {
+        0 zeImageGetProperties; 0 zeImageCreate; 0 zeImageDestroy; 3 zeImageGetAllocPropertiesExt;
+        5 zeImageViewCreateExt;
+    }
+    zeGetImageExpProcAddrTable {
+        2 zeImageGetMemoryPropertiesExp; 2 zeImageViewCreateExp; 9 zeImageGetDeviceOffsetExp;
+    }
+    zeGetSamplerProcAddrTable {
+        0 zeSamplerCreate; 0 zeSamplerDestroy;
+    }
+    zesGetGlobalProcAddrTable {
+        5 zesInit(flags: u32);
+    }
+    zesGetDriverProcAddrTable {
+        0 zesDriverEventListen; 1 zesDriverEventListenEx;
+        5 zesDriverGet(count: *mut u32, drivers: *mut zes_driver_handle_t);
+    }
+    zesGetDriverExpProcAddrTable {
+        9 zesDriverGetDeviceByUuidExp(driver: zes_driver_handle_t, uuid: zes_uuid_t,
+            device: *mut zes_device_handle_t, on_subdevice: *mut u8, subdevice: *mut u32);
+    }
+    zesGetDeviceProcAddrTable {
+        0 zesDeviceGetProperties(device: zes_device_handle_t,
+            properties: *mut zes_device_properties_t);
+        0 zesDeviceGetState; 0 zesDeviceReset; 0 zesDeviceProcessesGetState;
+        0 zesDevicePciGetProperties; 0 zesDevicePciGetState; 0 zesDevicePciGetBars;
+        0 zesDevicePciGetStats; 0 zesDeviceEnumDiagnosticTestSuites; 0 zesDeviceEnumEngineGroups;
+        0 zesDeviceEventRegister; 0 zesDeviceEnumFabricPorts; 0 zesDeviceEnumFans;
+        0 zesDeviceEnumFirmwares; 0 zesDeviceEnumFrequencyDomains; 0 zesDeviceEnumLeds;
+        0 zesDeviceEnumMemoryModules(device: zes_device_handle_t, count: *mut u32,
+            memories: *mut zes_mem_handle_t);
+        0 zesDeviceEnumPerformanceFactorDomains; 0 zesDeviceEnumPowerDomains;
+        0 zesDeviceGetCardPowerDomain; 0 zesDeviceEnumPsus; 0 zesDeviceEnumRasErrorSets;
+        0 zesDeviceEnumSchedulers; 0 zesDeviceEnumStandbyDomains; 0 zesDeviceEnumTemperatureSensors;
+        4 zesDeviceEccAvailable; 4 zesDeviceEccConfigurable; 4 zesDeviceGetEccState;
+        4 zesDeviceSetEccState;
+        5 zesDeviceGet(driver: zes_driver_handle_t, count: *mut u32,
+            devices: *mut zes_device_handle_t);
+    }
+    zesGetMemoryProcAddrTable {
+        0 zesMemoryGetProperties(memory: zes_mem_handle_t, properties: *mut zes_mem_properties_t);
+        0 zesMemoryGetState(memory: zes_mem_handle_t, state: *mut zes_mem_state_t);
+        0 zesMemoryGetBandwidth;
+    }
+
+    // Older loaders refuse a driver that lacks one of these. They answer for its empty slots.
+    zesGetDiagnosticsProcAddrTable {} zesGetEngineProcAddrTable {} zesGetFabricPortProcAddrTable {}
+    zesGetFanProcAddrTable {} zesGetFirmwareProcAddrTable {} zesGetFrequencyProcAddrTable {}
+    zesGetLedProcAddrTable {} zesGetPerformanceFactorProcAddrTable {} zesGetPowerProcAddrTable {}
+    zesGetPsuProcAddrTable {} zesGetRasProcAddrTable {} zesGetSchedulerProcAddrTable {}
+    zesGetStandbyProcAddrTable {} zesGetTemperatureProcAddrTable {} zetGetDeviceProcAddrTable {}
+    zetGetContextProcAddrTable {} zetGetCommandListProcAddrTable {} zetGetKernelProcAddrTable {}
+    zetGetModuleProcAddrTable {} zetGetDebugProcAddrTable {} zetGetMetricProcAddrTable {}
+    zetGetMetricGroupProcAddrTable {} zetGetMetricQueryProcAddrTable {}
+    zetGetMetricQueryPoolProcAddrTable {} zetGetMetricStreamerProcAddrTable {}
+    zetGetTracerExpProcAddrTable {}
+}};
+}

@@ -1,0 +1,184 @@
+//! Structures. `Default` gives a zeroed one with its `stype` set.
+
+use std::ffi::{c_char, c_void};
+use std::mem::offset_of;
+
+/// A structure that begins like [`ze_base_desc_t`], and so can be a link in a `pNext` chain.
+pub trait Chained: Copy + Default {
+    const STYPE: u32;
+}
+
+/// Our idea of a structure, for checking against the C headers.
+pub struct Layout {
+    pub name: &'static str,
+    pub size: usize,
+    pub stype: Option<u32>,
+    pub offsets: &'static [(&'static str, usize)],
+}
+
+/// A name followed by `= stype` gains the fields `stype` and `pNext`.
+macro_rules! structures {
+    ($($name:ident $(= $stype:literal)? { $($fields:tt)* })*) => {
+        $(structures!(@one $name $($stype)? { $($fields)* });)*
+
+        pub const LAYOUTS: &[Layout] = &[$($name::LAYOUT),*];
+    };
+    (@one $name:ident { $($fields:tt)* }) => {
+        structures!(@declare $name, None, { $($fields)* });
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::ZERO
+            }
+        }
+    };
+    (@one $name:ident $stype:literal { $($fields:tt)* }) => {
+        structures!(@declare $name, Some($stype), { stype: u32, pNext: *mut c_void, $($fields)* });
+
+        impl Chained for $name {
+            const STYPE: u32 = $stype;
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { stype: $stype, ..Self::ZERO }
+            }
+        }
+    };
+    (@declare $name:ident, $stype:expr, { $($field:ident: $type:ty),* $(,)? }) => {
+        #[repr(C)]
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name {
+            $(pub $field: $type),*
+        }
+
+        impl $name {
+            // SAFETY: every field is made of integers and raw pointers.
+            const ZERO: Self = unsafe { std::mem::zeroed() };
+            const LAYOUT: Layout = Layout {
+                name: stringify!($name),
+                size: size_of::<Self>(),
+                stype: $stype,
+                offsets: &[$((stringify!($field), offset_of!(Self, $field))),*],
+            };
+        }
+    };
+}
+
+structures! {
+    ze_base_desc_t { stype: u32, pNext: *mut c_void }
+
+    ze_init_driver_type_desc_t = 0x2_0021 { flags: u32 }
+    ze_driver_properties_t = 0x1 { uuid: [u8; 16], driverVersion: u32 }
+    ze_driver_ipc_properties_t = 0x2 { flags: u32 }
+    ze_driver_memory_free_ext_properties_t = 0x1_0009 { freePolicies: u32 }
+    ze_driver_extension_properties_t { name: [u8; 256], version: u32 }
+
+    ze_device_properties_t = 0x3 {
+        r#type: u32, vendorId: u32, deviceId: u32, flags: u32, subdeviceId: u32,
+        coreClockRate: u32, maxMemAllocSize: u64, maxHardwareContexts: u32,
+        maxCommandQueuePriority: u32, numThreadsPerEU: u32, physicalEUSimdWidth: u32,
+        numEUsPerSubslice: u32, numSubslicesPerSlice: u32, numSlices: u32, timerResolution: u64,
+        timestampValidBits: u32, kernelTimestampValidBits: u32, uuid: [u8; 16], name: [u8; 256],
+    }
+    ze_device_ip_version_ext_t = 0x1_000f { ipVersion: u32 }
+    ze_eu_count_ext_t = 0x1_0005 { numTotalEUs: u32 }
+    ze_device_usablemem_size_ext_properties_t = 0x2_0041 { currUsableMemSize: u64 }
+    ze_device_compute_properties_t = 0x4 {
+        maxTotalGroupSize: u32, maxGroupSizeX: u32, maxGroupSizeY: u32, maxGroupSizeZ: u32,
+        maxGroupCountX: u32, maxGroupCountY: u32, maxGroupCountZ: u32, maxSharedLocalMemory: u32,
+        numSubGroupSizes: u32, subGroupSizes: [u32; 8],
+    }
+    ze_device_module_properties_t = 0x5 {
+        spirvVersionSupported: u32, flags: u32, fp16flags: u32, fp32flags: u32, fp64flags: u32,
+        maxArgumentsSize: u32, printfBufferSize: u32, nativeKernelSupported: [u8; 16],
+    }
+    ze_float_atomic_ext_properties_t = 0x1_0003 { fp16Flags: u32, fp32Flags: u32, fp64Flags: u32 }
+    ze_command_queue_group_properties_t = 0x6 {
+        flags: u32, maxMemoryFillPatternSize: usize, numQueues: u32,
+    }
+    ze_device_memory_properties_t = 0x7 {
+        flags: u32, maxClockRate: u32, maxBusWidth: u32, totalSize: u64, name: [u8; 256],
+    }
+    ze_device_memory_access_properties_t = 0x8 {
+        hostAllocCapabilities: u32, deviceAllocCapabilities: u32,
+        sharedSingleDeviceAllocCapabilities: u32, sharedCrossDeviceAllocCapabilities: u32,
+        sharedSystemAllocCapabilities: u32,
+    }
+    ze_device_cache_properties_t = 0x9 { flags: u32, cacheSize: usize }
+    ze_device_cache_line_size_ext_t = 0x2_0028 { cacheLineSize: usize }
+    ze_device_image_properties_t = 0xa {
+        maxImageDims1D: u32, maxImageDims2D: u32, maxImageDims3D: u32, maxImageBufferSize: u64,
+        maxImageArraySlices: u32, maxSamplers: u32, maxReadImageArgs: u32, maxWriteImageArgs: u32,
+    }
+    ze_device_p2p_properties_t = 0xb { flags: u32 }
+    ze_device_external_memory_properties_t = 0xc {
+        memoryAllocationImportTypes: u32, memoryAllocationExportTypes: u32, imageImportTypes: u32,
+        imageExportTypes: u32,
+    }
+    ze_pci_address_ext_t { domain: u32, bus: u32, device: u32, function: u32 }
+    ze_pci_speed_ext_t { genVersion: i32, width: i32, maxBandwidth: i64 }
+    ze_pci_ext_properties_t = 0x1_0008 {
+        address: ze_pci_address_ext_t, maxSpeed: ze_pci_speed_ext_t,
+    }
+
+    ze_context_desc_t = 0xd { flags: u32 }
+    ze_device_mem_alloc_desc_t = 0x15 { flags: u32, ordinal: u32 }
+    ze_host_mem_alloc_desc_t = 0x16 { flags: u32 }
+    ze_relaxed_allocation_limits_exp_desc_t = 0x2_0001 { flags: u32 }
+    ze_memory_allocation_properties_t = 0x17 { r#type: u32, id: u64, pageSize: u64 }
+    ze_memory_free_ext_desc_t = 0x1_000a { freePolicy: u32 }
+    ze_physical_mem_desc_t = 0x20 { flags: u32, size: usize }
+
+    ze_command_queue_desc_t = 0xe { ordinal: u32, index: u32, flags: u32, mode: u32, priority: u32 }
+    ze_command_list_desc_t = 0xf { commandQueueGroupOrdinal: u32, flags: u32 }
+    ze_copy_region_t {
+        originX: u32, originY: u32, originZ: u32, width: u32, height: u32, depth: u32,
+    }
+    ze_group_count_t { groupCountX: u32, groupCountY: u32, groupCountZ: u32 }
+    ze_group_size_t { groupSizeX: u32, groupSizeY: u32, groupSizeZ: u32 }
+    ze_fence_desc_t = 0x12 { flags: u32 }
+    ze_event_pool_desc_t = 0x10 { flags: u32, count: u32 }
+    ze_event_pool_counter_based_exp_desc_t = 0x2_0014 { flags: u32 }
+    ze_event_desc_t = 0x11 { index: u32, signal: u32, wait: u32 }
+    ze_event_counter_based_desc_t = 0x2_003a { flags: u32, signal: u32, wait: u32 }
+    ze_kernel_timestamp_data_t { kernelStart: u64, kernelEnd: u64 }
+    ze_kernel_timestamp_result_t {
+        global: ze_kernel_timestamp_data_t, context: ze_kernel_timestamp_data_t,
+    }
+
+    ze_module_constants_t {
+        numConstants: u32, pConstantIds: *const u32, pConstantValues: *const *const c_void,
+    }
+    ze_module_desc_t = 0x1b {
+        format: u32, inputSize: usize, pInputModule: *const u8, pBuildFlags: *const c_char,
+        pConstants: *const ze_module_constants_t,
+    }
+    ze_module_program_exp_desc_t = 0x2_0002 {
+        count: u32, inputSizes: *const usize, pInputModules: *const *const u8,
+        pBuildFlags: *const *const c_char, pConstants: *const *const ze_module_constants_t,
+    }
+    ze_module_properties_t = 0x1c { flags: u32 }
+    ze_linkage_inspection_ext_desc_t = 0x1_0007 { flags: u32 }
+    ze_kernel_desc_t = 0x1d { flags: u32, pKernelName: *const c_char }
+    ze_kernel_properties_t = 0x1e {
+        numKernelArgs: u32, requiredGroupSizeX: u32, requiredGroupSizeY: u32,
+        requiredGroupSizeZ: u32, requiredNumSubGroups: u32, requiredSubgroupSize: u32,
+        maxSubgroupSize: u32, maxNumSubgroups: u32, localMemSize: u32, privateMemSize: u32,
+        spillMemSize: u32, uuid: [u8; 32],
+    }
+    ze_kernel_preferred_group_size_properties_t = 0x21 { preferredMultiple: u32 }
+    ze_kernel_max_group_size_properties_ext_t = 0x1_0013 { maxGroupSize: u32 }
+
+    zes_uuid_t { id: [u8; 16] }
+    zes_device_properties_t = 0x1 {
+        core: ze_device_properties_t, numSubdevices: u32, serialNumber: [u8; 64],
+        boardNumber: [u8; 64], brandName: [u8; 64], modelName: [u8; 64], vendorName: [u8; 64],
+        driverVersion: [u8; 64],
+    }
+    zes_mem_properties_t = 0xb {
+        r#type: u32, onSubdevice: u8, subdeviceId: u32, location: u32, physicalSize: u64,
+        busWidth: i32, numChannels: i32,
+    }
+    zes_mem_state_t = 0x1e { health: u32, free: u64, size: u64 }
+}
