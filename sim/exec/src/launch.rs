@@ -1,0 +1,58 @@
+//! What a caller says about one launch.
+
+use std::time::Duration;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// The bytes of a value or a pointer, exactly as many as its [`crate::Parameter`] has.
+    Bytes(Vec<u8>),
+    /// The size of a work-group's local buffer.
+    Local(usize),
+}
+
+/// The work-items of a launch. Unused dimensions have one group of size one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub group_count: [u32; 3],
+    pub group_size: [u32; 3],
+    pub offset: [u64; 3],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub checks: bool,
+    /// A launch that runs for longer is stopped.
+    pub timeout: Option<Duration>,
+    /// A power of two up to 64, for kernels that require no size of their own.
+    pub sub_group_size: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { checks: true, timeout: None, sub_group_size: 16 }
+    }
+}
+
+/// Memory that the host has allocated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    pub address: u64,
+    pub size: u64,
+    /// A word for reports, such as `device`, `host` or `shared`.
+    pub kind: &'static str,
+    pub freed: bool,
+}
+
+/// The live and the recently freed allocations.
+pub trait Allocations: Sync {
+    /// The allocation that holds `address`, or else the one closest to it, however far that is.
+    fn nearest(&self, address: u64) -> Option<Allocation>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    pub arguments: &'a [Argument],
+    pub range: Range,
+    pub allocations: &'a dyn Allocations,
+    pub options: Options,
+}
