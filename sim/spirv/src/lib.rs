@@ -1,1 +1,37 @@
 //! Read, assemble, print, specialise and link SPIR-V.
+//!
+//! A [`Module`] keeps its instructions as words. Reading one checks its structure and notes which
+//! words are ids, so nothing after that needs the grammar.
+
+#![forbid(unsafe_code)]
+
+mod builtins;
+mod environment;
+mod grammar;
+mod instruction;
+mod layout;
+mod link;
+mod module;
+mod read;
+mod specialize;
+mod symbols;
+mod text;
+
+pub use builtins::is_builtin;
+pub use environment::EnvironmentError;
+pub use grammar::UNREGISTERED_OP;
+pub use instruction::{Instruction, Instructions, literal_string};
+pub use link::{
+    LinkError, LinkInput, LinkOptions, LinkProblem, Linked, Mismatch, Unresolved, check_binding,
+    link,
+};
+pub use module::{Annotation, Function, Module, Version};
+pub use read::{ParseError, limits};
+pub use specialize::SpecializeError;
+pub use spirv;
+pub use spirv::Op;
+pub use symbols::{Kernel, Linkage, NeededImport, Symbol, SymbolKind, demangle};
+pub use text::{AssembleError, assemble, disassemble};
+
+/// The number by which instructions refer to another's result.
+pub type Id = u32;
