@@ -1,6 +1,7 @@
 //! What the program manager asks of a driver. The Level Zero client implements it; tests mock it.
 
 use std::collections::BTreeMap;
+use zesim_abi::ze_result_t;
 
 /// A `ze_module_handle_t`, as a number so that threads can share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,7 +13,8 @@ pub struct DeviceInfo {
     pub name: String,
     /// The driver's extensions.
     pub extensions: Vec<String>,
-    pub fp16: bool,
+    /// From `ze_device_ip_version_ext_t`, or 0.
+    pub ip_version: u32,
     pub fp64: bool,
 }
 
@@ -43,11 +45,10 @@ pub enum Create {
 
 /// A driver call that did not succeed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{call} returned {code:#x}")]
+#[error("{call} returned {code}")]
 pub struct CallError {
     pub call: &'static str,
-    /// A `ze_result_t`.
-    pub code: u32,
+    pub code: ze_result_t,
     /// The build or link log, if the call gave one.
     pub log: String,
 }
