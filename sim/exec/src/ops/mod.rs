@@ -3,10 +3,31 @@
 //! An instruction or an imported name is first decoded to an [`Operation`], which is cheap and tells
 //! whether we support it. [`lower`] then emits its code. No operation traps, whatever its inputs.
 
+mod call;
+mod convert;
+mod emitter;
+mod float;
+mod geometry;
+mod instructions;
+mod integer;
+mod math;
+mod memory;
+mod names;
+mod opencl;
+mod printf;
+mod rounding;
+mod vector;
+
+use std::cell::RefCell;
+
 use cranelift_codegen::ir::{Type, Value, types};
 use cranelift_frontend::FunctionBuilder;
 use smallvec::SmallVec;
 use spirv::{BuiltIn, FPRoundingMode, Op, OpenclStd100Op};
+
+use self::call::{Call, Rule};
+use self::emitter::Emitter;
+pub(crate) use self::names::import;
 
 /// The type of one lane of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +53,20 @@ impl Scalar {
             Self::Float => types::F32,
             Self::Double => types::F64,
         }
+    }
+
+    fn bits(self) -> u8 {
+        match self {
+            Self::Bool => 1,
+            Self::Int(bits) => bits,
+            Self::Half => 16,
+            Self::Float => 32,
+            Self::Double | Self::Pointer => 64,
+        }
+    }
+
+    fn is_float(self) -> bool {
+        matches!(self, Self::Half | Self::Float | Self::Double)
     }
 }
 
@@ -70,31 +105,43 @@ pub(crate) trait Target<'f> {
     fn readable_bytes(&mut self, operand: usize) -> Value;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
-    Core(Op),
-    OpenCl(OpenclStd100Op),
-}
-
 /// A supported operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Operation {
-    kind: Kind,
+    rule: Rule,
     rounding: Option<FPRoundingMode>,
     saturate: bool,
 }
 
 impl Operation {
+    fn new(rule: Rule) -> Self {
+        Self { rule, rounding: None, saturate: false }
+    }
+
     /// Decodes a core instruction from the words after its result id, and returns those of them
     /// that are the ids of its operands.
     pub(crate) fn core(op: Op, words: &[u32]) -> Option<(Self, &[u32])> {
-        Some((Self { kind: Kind::Core(op), rounding: None, saturate: false }, words))
+        // A literal may follow to say that the vectors are packed, which their types say too.
+        let ids = match op {
+            Op::SDot | Op::UDot | Op::SUDot => words.get(..2),
+            Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => words.get(..3),
+            _ => None,
+        };
+        Some((Self::new(instructions::rule(op)?), ids.unwrap_or(words)))
     }
 
     /// The same for an `OpenCL.std` instruction, from the words after its number.
     pub(crate) fn opencl(number: u32, words: &[u32]) -> Option<(Self, &[u32])> {
-        let kind = Kind::OpenCl(OpenclStd100Op::from_u32(number)?);
-        Some((Self { kind, rounding: None, saturate: false }, words))
+        use OpenclStd100Op::*;
+        let op = OpenclStd100Op::from_u32(number)?;
+        let operation = Self::new(opencl::rule(op));
+        Some(match (op, words) {
+            (vloadn | vload_halfn | vloada_halfn, [ids @ .., _lanes]) => (operation, ids),
+            (vstore_half_r | vstore_halfn_r | vstorea_halfn_r, [ids @ .., mode]) => {
+                (operation.decorated(Some(FPRoundingMode::from_u32(*mode)?), false), ids)
+            }
+            _ => (operation, words),
+        })
     }
 
     /// Applies the result's `FPRoundingMode` and `SaturatedConversion` decorations.
@@ -104,7 +151,7 @@ impl Operation {
 }
 
 /// What a call to an imported function stands for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Import {
     /// The call's arguments are the operands.
     Operation(Operation),
@@ -126,11 +173,6 @@ pub(crate) enum Source {
     Constant(u32),
 }
 
-/// Decodes a mangled OpenCL built-in, a `__spirv_` function or an LLVM intrinsic.
-pub(crate) fn import(_name: &str) -> Option<Import> {
-    None
-}
-
 /// Operands that do not suit their operation.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -139,10 +181,12 @@ pub(crate) struct Mismatch(String);
 /// Emits an operation. `result` is `None` for void, and the first member's shape for a structure,
 /// whose members are returned one after the other.
 pub(crate) fn lower(
-    _target: &mut dyn Target<'_>,
+    target: &mut dyn Target<'_>,
     operation: Operation,
-    _operands: &[Operand],
-    _result: Option<Shape>,
+    operands: &[Operand],
+    result: Option<Shape>,
 ) -> Result<Lanes, Mismatch> {
-    Err(Mismatch(format!("{operation:?}")))
+    let Operation { rule, rounding, saturate } = operation;
+    let target = RefCell::new(target as &mut dyn Target<'_>);
+    rule(&Call { emitter: Emitter::new(&target), operands, result, rounding, saturate })
 }

@@ -1,0 +1,196 @@
+//! The rule for each instruction of `OpenCL.std`.
+//!
+//! The `half_`, `native_` and `fast_` forms, which may be less accurate, are the full functions.
+
+use std::f64::consts::PI;
+
+use spirv::FPRoundingMode::{RTE, RTN, RTP, RTZ};
+use spirv::OpenclStd100Op::{self, *};
+
+use super::Lanes;
+use super::call::{Call, Lowered, Rule};
+use super::integer::Sign::{Signed, Unsigned};
+use super::math::{self, host};
+use super::memory::Spacing::{Aligned, Packed};
+
+macro_rules! unary {
+    ($function:expr) => {
+        |c| c.float(|e, x| e.unary(host!($function, x), x))
+    };
+}
+
+macro_rules! binary {
+    ($function:expr) => {
+        |c| c.float(|e, xy| e.binary(host!($function, x, y), xy))
+    };
+}
+
+pub(super) fn rule(op: OpenclStd100Op) -> Rule {
+    match op {
+        // Trigonometry
+        acos => unary!(libm::acos),
+        acosh => unary!(math::acosh),
+        acospi => unary!(|x| libm::acos(x) / PI),
+        asin => unary!(libm::asin),
+        asinh => unary!(libm::asinh),
+        asinpi => unary!(|x| libm::asin(x) / PI),
+        atan => unary!(libm::atan),
+        atanh => unary!(libm::atanh),
+        atanpi => unary!(|x| libm::atan(x) / PI),
+        atan2 => binary!(libm::atan2),
+        atan2pi => binary!(|y, x| libm::atan2(y, x) / PI),
+        cos | half_cos | native_cos => unary!(libm::cos),
+        cosh => unary!(libm::cosh),
+        cospi => unary!(math::cospi),
+        sin | half_sin | native_sin => unary!(libm::sin),
+        sinh => unary!(libm::sinh),
+        sinpi => unary!(math::sinpi),
+        sincos => |c| c.with_output(|c| c.float_pair(|e, [x]| e.sincos(x))),
+        tan | half_tan | native_tan => unary!(libm::tan),
+        tanh => unary!(libm::tanh),
+        tanpi => unary!(math::tanpi),
+        degrees => |c| c.float(|e, [x]| e.fmul(x, e.real(180.0 / PI))),
+        radians => |c| c.float(|e, [x]| e.fmul(x, e.real(PI / 180.0))),
+
+        // Powers, logarithms and special functions
+        exp | half_exp | native_exp => unary!(libm::exp),
+        exp2 | half_exp2 | native_exp2 => unary!(libm::exp2),
+        exp10 | half_exp10 | native_exp10 => unary!(|x| libm::pow(10.0, x)),
+        expm1 => unary!(libm::expm1),
+        log | half_log | native_log => unary!(libm::log),
+        log2 | half_log2 | native_log2 => unary!(libm::log2),
+        log10 | half_log10 | native_log10 => unary!(libm::log10),
+        log1p => unary!(libm::log1p),
+        pow => binary!(libm::pow),
+        pown => |c| c.float_with_int(host!(libm::pow, x, n)),
+        powr | half_powr | native_powr => binary!(math::powr),
+        rootn => |c| c.float_with_int(host!(math::rootn, x, n)),
+        sqrt | half_sqrt | native_sqrt => |c| c.float(|e, [x]| e.sqrt(x)),
+        rsqrt | half_rsqrt | native_rsqrt => |c| c.float(|e, [x]| e.fdiv(e.real(1.0), e.sqrt(x))),
+        cbrt => unary!(libm::cbrt),
+        hypot => binary!(libm::hypot),
+        erf => unary!(libm::erf),
+        erfc => unary!(libm::erfc),
+        tgamma => unary!(libm::tgamma),
+        lgamma => unary!(libm::lgamma),
+        lgamma_r => |c| c.with_output(log_gamma_and_sign),
+
+        // Arithmetic and rounding
+        fma => |c| c.float(|e, xyz| e.fma(xyz)),
+        mad => |c| c.float(|e, xyz| e.mad(xyz)),
+        half_divide | native_divide => |c| c.float(|e, [x, y]| e.fdiv(x, y)),
+        half_recip | native_recip => |c| c.float(|e, [x]| e.fdiv(e.real(1.0), x)),
+        fdim => |c| c.float(|e, xy| e.positive_difference(xy)),
+        fmod => binary!(libm::fmod),
+        remainder => binary!(libm::remainder),
+        remquo => |c| c.with_output(remainder_and_quotient),
+        mix => |c| c.float(|e, [x, y, share]| e.mad([e.fsub(y, x), share, x])),
+        step => |c| c.float(|e, [edge, x]| e.select(e.below(x, edge), e.real(0.0), e.real(1.0))),
+        smoothstep => |c| c.float(|e, operands| e.smoothstep(operands)),
+        ceil => |c| c.float(|e, [x]| e.integral(RTP, x)),
+        floor => |c| c.float(|e, [x]| e.integral(RTN, x)),
+        rint => |c| c.float(|e, [x]| e.integral(RTE, x)),
+        trunc => |c| c.float(|e, [x]| e.integral(RTZ, x)),
+        round => |c| c.float(|e, [x]| e.round(x)),
+        fract => |c| c.with_output(|c| c.float_pair(|e, [x]| e.fract(x))),
+        modf => |c| c.with_output(|c| c.float_pair(|e, [x]| e.modf(x))),
+
+        // Order, signs and exponents
+        fmax | fmax_common => |c| c.float(|e, xy| e.max_number(xy)),
+        fmin | fmin_common => |c| c.float(|e, xy| e.min_number(xy)),
+        fclamp => |c| c.float(|e, operands| e.clamp_number(operands)),
+        maxmag => |c| c.float(|e, [x, y]| e.by_magnitude([x, y], [y, x, e.max_number([x, y])])),
+        minmag => |c| c.float(|e, [x, y]| e.by_magnitude([x, y], [x, y, e.min_number([x, y])])),
+        fabs => |c| c.float(|e, [x]| e.fabs(x)),
+        copysign => |c| c.float(|e, [x, y]| e.fcopysign(x, y)),
+        sign => |c| c.float(|e, [x]| e.signum(x)),
+        frexp => |c| c.with_output(fraction_and_exponent),
+        ldexp => |c| c.float_with_int(host!(math::ldexp, x, n)),
+        logb => unary!(math::logb),
+        ilogb => |c| c.round_to_int(Signed, &|e, x| e.unary(host!(math::ilogb, x), [x])),
+        nextafter => next_after,
+        nan => nan_with_code,
+
+        // Geometry
+        cross => |c| c.cross(),
+        distance | fast_distance => |c| c.distance(),
+        length | fast_length => |c| c.length(),
+        normalize | fast_normalize => |c| c.normalize(),
+
+        // Integers
+        s_abs => |c| c.int(|e, [x]| e.abs(x)),
+        u_abs => |c| c.int(|_, [x]| x),
+        s_abs_diff => |c| c.int(|e, xy| e.abs_diff(Signed, xy)),
+        u_abs_diff => |c| c.int(|e, xy| e.abs_diff(Unsigned, xy)),
+        s_add_sat => |c| c.int(|e, xy| e.add_saturating(Signed, xy)),
+        u_add_sat => |c| c.int(|e, xy| e.add_saturating(Unsigned, xy)),
+        s_sub_sat => |c| c.int(|e, xy| e.sub_saturating(Signed, xy)),
+        u_sub_sat => |c| c.int(|e, xy| e.sub_saturating(Unsigned, xy)),
+        s_hadd => |c| c.int(|e, xy| e.half_add(Signed, xy)),
+        u_hadd => |c| c.int(|e, xy| e.half_add(Unsigned, xy)),
+        s_rhadd => |c| c.int(|e, xy| e.rounded_half_add(Signed, xy)),
+        u_rhadd => |c| c.int(|e, xy| e.rounded_half_add(Unsigned, xy)),
+        s_max => |c| c.int(|e, xy| e.max(Signed, xy)),
+        u_max => |c| c.int(|e, xy| e.max(Unsigned, xy)),
+        s_min => |c| c.int(|e, xy| e.min(Signed, xy)),
+        u_min => |c| c.int(|e, xy| e.min(Unsigned, xy)),
+        s_clamp => |c| c.int(|e, operands| e.clamp(Signed, operands)),
+        u_clamp => |c| c.int(|e, operands| e.clamp(Unsigned, operands)),
+        s_mul_hi => |c| c.int(|e, xy| e.mul_high(Signed, xy)),
+        u_mul_hi => |c| c.int(|e, xy| e.mul_high(Unsigned, xy)),
+        s_mad_hi => |c| c.int(|e, [x, y, z]| e.iadd(e.mul_high(Signed, [x, y]), z)),
+        u_mad_hi => |c| c.int(|e, [x, y, z]| e.iadd(e.mul_high(Unsigned, [x, y]), z)),
+        s_mad_sat => |c| c.int(|e, xyz| e.mad_saturating(Signed, xyz)),
+        u_mad_sat => |c| c.int(|e, xyz| e.mad_saturating(Unsigned, xyz)),
+        s_mul24 | u_mul24 => |c| c.int(|e, [x, y]| e.imul(x, y)),
+        s_mad24 | u_mad24 => |c| c.int(|e, [x, y, z]| e.iadd(e.imul(x, y), z)),
+        s_upsample | u_upsample => |c| c.upsample(),
+        clz => |c| c.int(|e, [x]| e.leading_zeros(x)),
+        ctz => |c| c.int(|e, [x]| e.trailing_zeros(x)),
+        popcount => |c| c.bit_count(),
+        rotate => |c| c.int(|e, [x, count]| e.funnel_left([x, x, count])),
+
+        // Vectors and memory
+        bitselect => |c| c.bitselect(),
+        select => |c| c.select_by_sign(),
+        shuffle => |c| c.shuffle::<1>(),
+        shuffle2 => |c| c.shuffle::<2>(),
+        vloadn => |c| c.load_vector(),
+        vstoren => |c| c.store_vector(),
+        vload_half | vload_halfn => |c| c.load_halves(Packed),
+        vloada_halfn => |c| c.load_halves(Aligned),
+        vstore_half | vstore_half_r | vstore_halfn | vstore_halfn_r => |c| c.store_halves(Packed),
+        vstorea_halfn | vstorea_halfn_r => |c| c.store_halves(Aligned),
+        prefetch => |_| Ok(Lanes::new()),
+        printf => |c| c.printf(),
+    }
+}
+
+pub(super) fn fraction_and_exponent(c: &Call<'_, '_>) -> Lowered {
+    c.float_and_int(|e, x| {
+        [e.unary(host!(math::frexp_fraction, x), x), e.unary(host!(math::frexp_exponent, x), x)]
+    })
+}
+
+fn log_gamma_and_sign(c: &Call<'_, '_>) -> Lowered {
+    c.float_and_int(|e, x| {
+        [e.unary(host!(libm::lgamma, x), x), e.unary(host!(math::gamma_sign, x), x)]
+    })
+}
+
+fn remainder_and_quotient(c: &Call<'_, '_>) -> Lowered {
+    c.float_and_int(|e, xy| {
+        [e.binary(host!(libm::remainder, x, y), xy), e.binary(host!(math::quotient_bits, x, y), xy)]
+    })
+}
+
+fn next_after(c: &Call<'_, '_>) -> Lowered {
+    let e = c.floats(c.uniform::<2>()?.scalar)?;
+    c.map(&|xy| e.next_after(xy))
+}
+
+fn nan_with_code(c: &Call<'_, '_>) -> Lowered {
+    c.ints(c.common::<1>()?.scalar)?;
+    let e = c.floats(c.result()?.scalar)?;
+    c.map(&|[code]| e.nan(code))
+}
