@@ -4,6 +4,7 @@
 
 mod fault;
 pub mod journal;
+pub mod native;
 mod quirk;
 
 pub use fault::{Fault, FaultError, Injector};

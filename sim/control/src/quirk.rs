@@ -43,8 +43,6 @@ quirks! {
         "the inputs' flags are joined without a space"
     SilentDuplicate "silent-duplicate" ["link-duplicate-fn", "link-duplicate-var", "link-duplicate-kernel"]
         "a symbol defined twice fails with an empty log"
-    OdrCopiesClash "odr-copies-clash" ["link-odr-merged"]
-        "LinkOnceODR copies of a symbol are taken for duplicates"
     MixedVersionsRefused "mixed-versions-refused" ["link-versions-differ"]
         "inputs of different SPIR-V versions do not link"
     FailedLinkKeepsKernels "failed-link-keeps-kernels" ["dyn-failure-transitive"]
@@ -59,6 +57,8 @@ quirks! {
         "an unknown structure chained to the module descriptor is an error"
     PseudoKernelListed "pseudo-kernel-listed" ["names-pseudo-kernel"]
         "a module with symbols lists a kernel that it does not have"
+    KernelTakesDebugName "kernel-takes-debug-name" ["kernel-debug-name"]
+        "a kernel is named by its OpName, not by its entry point"
     StaleFunctionPointer "stale-function-pointer" ["fnptr-stale-output"]
         "an unknown function is found if the output is not null on entry"
     WrongGlobalError "wrong-global-error" ["global-unknown"]

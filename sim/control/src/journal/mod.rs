@@ -3,6 +3,10 @@
 //! A journal is a folder. `options.json` says what to keep, every process appends lines to
 //! `entries.jsonl`, and `inputs/` holds each distinct module input once, named by its hash.
 
+mod entry;
+
+pub use entry::{Call, CallId, Entry, Format, Input, Outcome, Report};
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
@@ -10,6 +14,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use zesim_abi::ze_result_t;
 
 const VERSION: u32 = 1;
 const OPTIONS: &str = "options.json";
@@ -23,88 +28,6 @@ pub struct Options {
     pub inputs: bool,
     /// Print every API call on the program's standard error.
     pub trace: bool,
-}
-
-/// Names one module call, and the module if the call created one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct CallId {
-    pub process: u32,
-    pub number: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Entry {
-    Began(CallId, Call),
-    /// Missing if the process died in the call.
-    Ended(CallId, Outcome),
-    Report(Report),
-    Injected {
-        call: String,
-        result: String,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Call {
-    /// `descriptor`: the inputs came in a `ze_module_program_exp_desc_t`.
-    Create {
-        format: Format,
-        descriptor: bool,
-        inputs: Vec<Input>,
-    },
-    DynamicLink {
-        modules: Vec<CallId>,
-    },
-    Kernel {
-        module: CallId,
-        name: String,
-    },
-    Global {
-        module: CallId,
-        name: String,
-    },
-    Function {
-        module: CallId,
-        name: String,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    Spirv,
-    Native,
-    /// The descriptor was null or named no known format.
-    Invalid,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Input {
-    pub sha256: String,
-    pub size: usize,
-    pub flags: Option<String>,
-    /// Specialization constants: each id with the bytes of its value.
-    pub constants: Vec<(u32, Vec<u8>)>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    /// The result code without its prefix, such as `SUCCESS`.
-    pub result: String,
-    pub injected: bool,
-    pub log: String,
-    pub kernels: Vec<String>,
-    pub unresolved: Vec<String>,
-    /// The size of a global that was found.
-    pub size: Option<usize>,
-}
-
-/// A bug that the driver's checks found in the program.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Report {
-    pub kernel: Option<String>,
-    /// The whole report, as it was printed.
-    pub message: String,
 }
 
 #[derive(Debug)]
@@ -143,17 +66,23 @@ impl Journal {
         self.append(&Entry::Report(report));
     }
 
-    pub fn injected(&self, call: &str, result: &str) {
-        self.append(&Entry::Injected { call: call.to_owned(), result: result.to_owned() });
+    pub fn injected(&self, call: &str, result: ze_result_t) {
+        self.append(&Entry::Injected { call: call.to_owned(), result: result.to_string() });
     }
 
     pub fn begin(&self, call: Call) -> CallId {
         let id = CallId { process: process::id(), number: self.calls.fetch_add(1, Relaxed) };
+        if self.options.trace {
+            trace(&format!("zesim: {} {call}\n", call.function()));
+        }
         self.append(&Entry::Began(id, call));
         id
     }
 
     pub fn end(&self, id: CallId, outcome: Outcome) {
+        if self.options.trace {
+            trace(&outcome.details(id));
+        }
         self.append(&Entry::Ended(id, outcome));
     }
 
@@ -194,6 +123,11 @@ impl Journal {
         let encoded = serde_json::to_writer(&mut line, entry).map_err(io::Error::from);
         warn_if_failed(encoded.and_then(|()| (&self.entries).write_all(&line)));
     }
+}
+
+/// One write, so that the lines of several threads stay whole.
+fn trace(lines: &str) {
+    let _ = io::stderr().write_all(lines.as_bytes());
 }
 
 /// A full disk must not change what the program's call returns.

@@ -1,0 +1,157 @@
+//! The journal's entries, and how a trace shows them.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// Names one module call, and the module if the call created one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CallId {
+    pub process: u32,
+    pub number: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Entry {
+    Began(CallId, Call),
+    /// Missing if the process died in the call.
+    Ended(CallId, Outcome),
+    Report(Report),
+    Injected {
+        call: String,
+        result: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Call {
+    /// `descriptor`: the inputs came in a `ze_module_program_exp_desc_t`. There are no inputs if
+    /// the arguments were too broken to read.
+    Create { device: usize, format: Format, descriptor: bool, inputs: Vec<Input> },
+    DynamicLink {
+        modules: Vec<CallId>,
+    },
+    Kernel {
+        module: CallId,
+        name: String,
+    },
+    Global {
+        module: CallId,
+        name: String,
+    },
+    Function {
+        module: CallId,
+        name: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Spirv,
+    Native,
+    /// The descriptor was null or named no known format.
+    Invalid,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub sha256: String,
+    pub size: usize,
+    pub flags: Option<String>,
+    /// Specialization constants: each id with the bytes of its value, or with none if the input
+    /// lacks that id, since only the input tells a value's size.
+    pub constants: Vec<(u32, Vec<u8>)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The result code without its prefix, such as `SUCCESS`.
+    pub result: String,
+    pub injected: bool,
+    /// The call created a module.
+    pub created: bool,
+    pub log: String,
+    pub kernels: Vec<String>,
+    pub unresolved: Vec<String>,
+    /// The size of a global that was found.
+    pub size: Option<usize>,
+}
+
+/// A bug that the driver's checks found in the program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub kernel: Option<String>,
+    /// The whole report, as it was printed.
+    pub message: String,
+}
+
+impl fmt::Display for CallId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "#{}", self.number)
+    }
+}
+
+impl Call {
+    pub fn function(&self) -> &'static str {
+        match self {
+            Self::Create { .. } => "zeModuleCreate",
+            Self::DynamicLink { .. } => "zeModuleDynamicLink",
+            Self::Kernel { .. } => "zeKernelCreate",
+            Self::Global { .. } => "zeModuleGetGlobalPointer",
+            Self::Function { .. } => "zeModuleGetFunctionPointer",
+        }
+    }
+}
+
+/// The arguments.
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Create { device, format, descriptor, inputs } => {
+                let through = if *descriptor { ", through the program descriptor" } else { "" };
+                write!(f, "from {format} on device {device}{through}")?;
+                let mut inputs = inputs.iter().enumerate();
+                inputs.try_for_each(|(index, input)| write!(f, "\nzesim:   input {index}: {input}"))
+            }
+            Self::DynamicLink { modules } => {
+                f.write_str("of modules")?;
+                modules.iter().try_for_each(|module| write!(f, " {module}"))
+            }
+            Self::Kernel { module, name }
+            | Self::Global { module, name }
+            | Self::Function { module, name } => write!(f, "{name:?} in module {module}"),
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Spirv => "SPIR-V",
+            Self::Native => "native code",
+            Self::Invalid => "an unknown format",
+        })
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} bytes, sha256 {:.12}", self.size, self.sha256)?;
+        self.flags.iter().try_for_each(|flags| write!(f, ", flags {flags:?}"))?;
+        self.constants.iter().try_for_each(|(id, value)| {
+            let digits: Vec<u8> = value.iter().rev().copied().collect();
+            write!(f, ", constant {id} = 0x{}", hex::encode(digits))
+        })
+    }
+}
+
+impl Outcome {
+    /// The lines of a trace between a call's arguments and its result.
+    pub(super) fn details(&self, call: CallId) -> String {
+        let created = self.created.then(|| format!("module {call}"));
+        let kernels = self.kernels.iter().map(|name| format!("kernel {name:?}"));
+        let log = self.log.lines().map(|line| format!("log: {line}"));
+        let lines = created.into_iter().chain(kernels).chain(log);
+        lines.map(|line| format!("zesim:   {line}\n")).collect()
+    }
+}
