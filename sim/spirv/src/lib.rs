@@ -12,6 +12,7 @@ mod instruction;
 mod layout;
 mod link;
 mod module;
+mod near_miss;
 mod read;
 mod specialize;
 mod symbols;

@@ -1,6 +1,14 @@
 //! The text form that `spirv-as` reads and `spirv-dis` writes.
 
-use crate::Module;
+mod assembler;
+mod enums;
+mod id_names;
+mod lexer;
+mod numbers;
+mod printer;
+
+pub use assembler::assemble;
+pub use printer::disassemble;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {message}")]
@@ -10,12 +18,10 @@ pub struct AssembleError {
     pub message: String,
 }
 
-/// Turns text into a module's bytes. Only the syntax is checked: [`Module::parse`] does the rest.
-pub fn assemble(_text: &str) -> Result<Vec<u8>, AssembleError> {
-    todo!()
-}
-
-/// Prints a module as text that [`assemble`] turns back into it.
-pub fn disassemble(_module: &Module) -> String {
-    todo!()
+impl AssembleError {
+    /// An error at byte `position` of `text`.
+    fn at(text: &str, position: usize, message: impl Into<String>) -> Self {
+        let (count, last) = text[..position].split('\n').enumerate().last().unwrap_or_default();
+        Self { line: count + 1, column: last.chars().count() + 1, message: message.into() }
+    }
 }
