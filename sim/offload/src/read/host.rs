@@ -1,0 +1,216 @@
+//! Host objects, executables and shared libraries: their offload sections and their symbols.
+
+use super::format::Format;
+use super::{Label, Walker, bundle, offload_binary, wrapped};
+use crate::error::Result;
+use crate::image::{Printable, Symbols};
+use crate::region::{Region, Tables};
+use crate::target::Target;
+use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SectionFlags, elf};
+use rustc_hash::FxHashMap;
+
+/// `zesim wrap --kind sections` puts the target after this.
+pub(crate) const WRAPPER_PREFIX: &str = ".omp_offloading.";
+/// Intel's OpenMP images are ELF files with SPIR-V in sections named so.
+const OPENMP_SPIRV_PREFIX: &str = "__openmp_offload_spirv_";
+
+pub(crate) type File<'t> = object::File<'t, &'t Tables<'t>>;
+
+pub(crate) struct Section<'a> {
+    pub name: String,
+    pub index: object::SectionIndex,
+    /// 0 in COFF.
+    pub elf_type: u32,
+    pub is_loaded: bool,
+    pub data: Region<'a>,
+}
+
+/// An ELF or COFF file, whose sections are known to lie inside it.
+pub(crate) struct Sections<'a, 't> {
+    pub file: File<'t>,
+    pub sections: Vec<Section<'a>>,
+}
+
+impl<'a, 't> Sections<'a, 't> {
+    pub fn read(region: Region<'a>, tables: &'t Tables<'t>) -> Result<Self> {
+        let damaged = |error| explain(region, error);
+        let file = File::parse(tables).map_err(damaged)?;
+        let mut sections = Vec::new();
+        for section in file.sections() {
+            let name = String::from_utf8_lossy(section.name_bytes().map_err(damaged)?).into_owned();
+            let (offset, len) =
+                section.file_range().filter(|range| range.1 > 0).unwrap_or_default();
+            let data = region
+                .slice(offset, len, "")
+                .or_else(|_| region.slice(offset, len, &format!("section {}", Printable(&name))))?;
+            let (elf_type, is_loaded) = match section.flags() {
+                SectionFlags::Elf { sh_type, sh_flags } => {
+                    (sh_type.0, sh_flags.0 & elf::SHF_ALLOC.0 != 0)
+                }
+                _ => (0, false),
+            };
+            sections.push(Section { name, index: section.index(), elf_type, is_loaded, data });
+        }
+        Ok(Self { file, sections })
+    }
+}
+
+/// `object`'s errors have no position, so find it for the usual case: a file cut short.
+fn explain(region: Region, error: object::Error) -> crate::Error {
+    let cut_short = || -> Result<()> {
+        if region.starts_with(b"\x7fELF\x02\x01")? {
+            let header = region.record(0, 64, "the ELF header")?;
+            region.table(header.u64(40), header.u16(60).into(), 64, "the section table")?;
+        }
+        Ok(())
+    };
+    cut_short().err().unwrap_or_else(|| region.error(0, format!("damaged object: {error}")))
+}
+
+/// The type and contents of each note in an ELF note section.
+pub(crate) fn notes(mut rest: Region) -> Result<Vec<(u32, Region)>> {
+    let mut notes = Vec::new();
+    while !rest.is_empty() {
+        let header = rest.record(0, 12, "a note")?;
+        let start = 12 + u64::from(header.u32(0)).next_multiple_of(4);
+        let text = rest.slice(start, header.u32(4).into(), "a note")?;
+        notes.push((header.u32(8), text));
+        rest = rest.skip(start + text.len.next_multiple_of(4));
+    }
+    Ok(notes)
+}
+
+/// What a section's name says that it holds.
+enum Role<'n> {
+    Bundle {
+        id: &'n str,
+    },
+    OffloadBinaries,
+    Wrapped {
+        target: &'n str,
+    },
+    OpenMpSpirv,
+    /// Bundles, if it is not some other vendor's format.
+    HipFatBinary,
+    Foreign(&'static str),
+}
+
+impl<'n> Role<'n> {
+    fn of(name: &'n str) -> Option<Self> {
+        if let Some(id) = name.strip_prefix(bundle::PREFIX) {
+            return Some(Self::Bundle { id });
+        }
+        match (name, name.strip_prefix(WRAPPER_PREFIX)) {
+            (offload_binary::SECTION, _) => Some(Self::OffloadBinaries),
+            (".hip_fatbin", _) => Some(Self::HipFatBinary),
+            (".nv_fatbin" | "__nv_relfatbin" | ".nv_fatb", _) => {
+                Some(Self::Foreign("CUDA fat binary"))
+            }
+            (_, Some(target)) if target != "entries" => Some(Self::Wrapped { target }),
+            _ => name.starts_with(OPENMP_SPIRV_PREFIX).then_some(Self::OpenMpSpirv),
+        }
+    }
+}
+
+impl Walker<'_> {
+    /// Reads an ELF or COFF file. One that a container calls an image, and that holds no other, is
+    /// itself the image: native code for some other device.
+    pub(super) fn object(&mut self, region: Region, label: &Label) -> Result<()> {
+        let tables = Tables::new(region);
+        let is_image = label.container.is_some();
+        let object = match Sections::read(region, &tables) {
+            // The first bytes of an opaque image can look like COFF by chance.
+            Err(_) if is_image && !region.starts_with(b"\x7fELF")? => {
+                return self.image(region, label);
+            }
+            object => object?,
+        };
+        if let (Some(hosts), false) = (&mut self.host_symbols, is_image) {
+            hosts.push((region.origin.clone(), host_symbols(region, &object.file)?));
+        }
+        let images_before = self.images;
+        let mut described = wrapped::find(region, &object)?;
+        self.sections(&object, &mut described, label)?;
+        self.wrapped(&described, label)?;
+        if is_image && self.images == images_before {
+            self.image(region, label)?;
+        }
+        Ok(())
+    }
+
+    fn sections(
+        &mut self,
+        object: &Sections,
+        described: &mut wrapped::Described,
+        outer: &Label,
+    ) -> Result<()> {
+        let mut size_sections = size_sections(object);
+        for section in &object.sections {
+            let Some(role) = Role::of(&section.name) else { continue };
+            let origin = section.data.origin.in_section(&section.name);
+            let data = section.data.at(&origin);
+            match role {
+                // A linked SYCL program names its section like a bundle, but descriptors list it.
+                Role::Bundle { .. } if section.is_loaded && described.has_image_in(data)? => {}
+                Role::Bundle { id } => {
+                    let sizes = size_sections.get_mut(id).and_then(Vec::pop);
+                    let sizes = sizes.map(|sizes| (sizes.at(&origin), object.file.endianness()));
+                    self.bundle_section(id, data, sizes, outer)?;
+                }
+                Role::OffloadBinaries => {
+                    if !data.is_empty() && Format::of(data)? == Format::Unknown {
+                        return Err(data.error(0, "it does not start with an OffloadBinary"));
+                    }
+                    described.forget_images_in(data)?;
+                    self.contents(data, &outer.host())?;
+                }
+                Role::Wrapped { target } => {
+                    described.forget_images_in(data)?;
+                    self.payload(data, &outer.inside("sections-wrapper", Target::new("", target)))?;
+                }
+                Role::OpenMpSpirv => {
+                    let container = outer.container.or(Some("openmp-elf"));
+                    self.payload(data, &Label { container, ..outer.clone() })?;
+                }
+                Role::HipFatBinary => match Format::of(data)? {
+                    Format::Bundle | Format::CompressedBundle => {
+                        self.contents(data, &outer.host())?
+                    }
+                    _ => self.foreign(data, "HIP fat binary")?,
+                },
+                Role::Foreign(description) => self.foreign(data, description)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The size sections of each bundle ID, last first: `ld -r --unique` leaves several of one name.
+fn size_sections<'s, 'a>(object: &'s Sections<'a, '_>) -> FxHashMap<&'s str, Vec<Region<'a>>> {
+    let mut by_id = FxHashMap::<_, Vec<_>>::default();
+    for section in object.sections.iter().rev() {
+        if let Some(id) = section.name.strip_prefix(bundle::SIZE_PREFIX) {
+            by_id.entry(id).or_default().push(section.data);
+        }
+    }
+    by_id
+}
+
+/// What the host linker sees. A weak reference takes no archive member, so it is no import.
+fn host_symbols(region: Region, file: &File) -> Result<Symbols> {
+    let table = match file.kind() {
+        ObjectKind::Dynamic => file.dynamic_symbols(),
+        _ => file.symbols(),
+    };
+    let mut symbols = Symbols::default();
+    for symbol in table.filter(|symbol| symbol.is_global()) {
+        let list = match (symbol.is_undefined(), symbol.is_weak()) {
+            (true, true) => continue,
+            (true, false) => &mut symbols.imports,
+            (false, _) => &mut symbols.exports,
+        };
+        let name = symbol.name_bytes().map_err(|error| explain(region, error))?;
+        list.push(String::from_utf8_lossy(name).into_owned());
+    }
+    Ok(symbols)
+}
