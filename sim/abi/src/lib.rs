@@ -4,6 +4,7 @@
 
 #![allow(non_camel_case_types, non_snake_case)]
 
+mod architecture;
 mod constants;
 mod functions;
 mod handles;
@@ -11,6 +12,7 @@ mod result;
 mod structures;
 mod tables;
 
+pub use architecture::{ARCHITECTURES, ip_version};
 pub use constants::*;
 pub use handles::*;
 pub use result::ze_result_t;

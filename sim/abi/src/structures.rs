@@ -137,6 +137,7 @@ structures! {
     }
     ze_group_count_t { groupCountX: u32, groupCountY: u32, groupCountZ: u32 }
     ze_group_size_t { groupSizeX: u32, groupSizeY: u32, groupSizeZ: u32 }
+    ze_command_list_append_launch_kernel_param_cooperative_desc_t = 0x2_0036 { isCooperative: u8 }
     ze_fence_desc_t = 0x12 { flags: u32 }
     ze_event_pool_desc_t = 0x10 { flags: u32, count: u32 }
     ze_event_pool_counter_based_exp_desc_t = 0x2_0014 { flags: u32 }

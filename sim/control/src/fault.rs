@@ -136,7 +136,8 @@ mod tests {
     fn a_lost_device_stays_lost_but_can_be_cleaned_up() {
         let injector = injector(&["zeCommandListAppendLaunchKernel:1:DEVICE_LOST"]);
         assert_eq!(injector.intercept("zeEventHostSynchronize"), None);
-        for call in ["zeCommandListAppendLaunchKernel", "zeEventHostSynchronize", "zeModuleCreate"] {
+        for call in ["zeCommandListAppendLaunchKernel", "zeEventHostSynchronize", "zeModuleCreate"]
+        {
             assert_eq!(injector.intercept(call), Some(ze_result_t::DEVICE_LOST), "{call}");
         }
         assert_eq!(injector.intercept("zeMemFree"), None);

@@ -1,1 +1,14 @@
 //! The Level Zero driver library, libze_sim.so.
+//!
+//! A call goes from its slot (`tables`) through the `guard`, which converts the arguments
+//! (`caller`, `handles`), to the plain function of the same name in `api`.
+
+mod api;
+mod caller;
+mod error;
+mod guard;
+mod handles;
+mod state;
+mod tables;
+
+pub(crate) use error::{Error, Result};

@@ -26,7 +26,12 @@ pub enum Entry {
 pub enum Call {
     /// `descriptor`: the inputs came in a `ze_module_program_exp_desc_t`. There are no inputs if
     /// the arguments were too broken to read.
-    Create { device: usize, format: Format, descriptor: bool, inputs: Vec<Input> },
+    Create {
+        device: usize,
+        format: Format,
+        descriptor: bool,
+        inputs: Vec<Input>,
+    },
     DynamicLink {
         modules: Vec<CallId>,
     },

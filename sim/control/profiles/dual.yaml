@@ -1,0 +1,3 @@
+# Two equal devices.
+version: 1
+devices: 2

@@ -1,0 +1,114 @@
+//! The driver's configuration, and the environment variables that carry it.
+
+use crate::{Fault, Profile, Quirks};
+use std::error::Error;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub profile: Profile,
+    pub quirks: Quirks,
+    pub faults: Vec<Fault>,
+    pub checks: bool,
+    /// How long a kernel may run, and a wait may last while nothing runs.
+    pub timeout: Option<Duration>,
+    pub journal: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{variable}: {cause}")]
+pub struct SettingsError {
+    variable: &'static str,
+    cause: String,
+}
+
+impl Settings {
+    pub const DEVICE: &str = "ZESIM_DEVICE";
+    pub const QUIRKS: &str = "ZESIM_QUIRKS";
+    pub const FAIL: &str = "ZESIM_FAIL";
+    pub const CHECKS: &str = "ZESIM_CHECKS";
+    pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
+    pub const JOURNAL: &str = "ZESIM_JOURNAL";
+
+    pub fn from_environment() -> Result<Self, SettingsError> {
+        Self::from_variables(|name| std::env::var_os(name))
+    }
+
+    /// A variable that is absent or empty has its default.
+    pub fn from_variables(get: impl Fn(&str) -> Option<OsString>) -> Result<Self, SettingsError> {
+        let get = |name: &str| get(name).filter(|value| !value.is_empty());
+        Ok(Self {
+            profile: read(get, Self::DEVICE, "default", |name| Ok(Profile::load(name)?))?,
+            quirks: read(get, Self::QUIRKS, "", |list| Ok(list.to_string_lossy().parse()?))?,
+            faults: read(get, Self::FAIL, "", |list| {
+                let list = list.to_string_lossy();
+                Ok(list.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?)
+            })?,
+            checks: read(get, Self::CHECKS, "1", |switch| match switch.to_str() {
+                Some("0") => Ok(false),
+                Some("1") => Ok(true),
+                _ => Err(format!("`{}` is not 0 or 1", switch.display()).into()),
+            })?,
+            timeout: read(get, Self::TIMEOUT, "60", |seconds| {
+                let limit = parse_seconds(&seconds.to_string_lossy())?;
+                Ok(Some(limit).filter(|limit| !limit.is_zero()))
+            })?,
+            journal: get(Self::JOURNAL).map(PathBuf::from),
+        })
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::from_variables(|_| None).expect("the defaults are valid")
+    }
+}
+
+/// Reads a time limit such as `30` or `0.5`.
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or(format!("`{text}` is not a number of seconds"))
+}
+
+fn read<T>(
+    get: impl Fn(&str) -> Option<OsString>,
+    variable: &'static str,
+    default: &str,
+    parse: impl FnOnce(&OsStr) -> Result<T, Box<dyn Error>>,
+) -> Result<T, SettingsError> {
+    parse(&get(variable).unwrap_or(default.into()))
+        .map_err(|cause| SettingsError { variable, cause: cause.to_string() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rstest::rstest;
+
+    fn with(variable: &str, value: &str) -> Result<Settings, SettingsError> {
+        Settings::from_variables(|name| (name == variable).then(|| value.into()))
+    }
+
+    #[test]
+    fn variables_replace_the_defaults() {
+        assert!(Settings::default().checks);
+        assert!(!with("ZESIM_CHECKS", "0").unwrap().checks);
+        assert_eq!(with("ZESIM_TIMEOUT", "0").unwrap().timeout, None);
+        assert_eq!(with("ZESIM_TIMEOUT", "0.5").unwrap().timeout.unwrap().as_millis(), 500);
+        assert_eq!(with("ZESIM_DEVICE", "dual").unwrap().profile.devices.len(), 2);
+    }
+
+    #[rstest]
+    #[case("ZESIM_CHECKS", "off")]
+    #[case("ZESIM_TIMEOUT", "-1")]
+    #[case("ZESIM_TIMEOUT", "NaN")]
+    #[case("ZESIM_DEVICE", "no-such-profile")]
+    #[case("ZESIM_QUIRKS", "no-such-quirk")]
+    #[case("ZESIM_FAIL", "zeInit")]
+    fn a_bad_value_is_named_with_its_variable(#[case] variable: &str, #[case] value: &str) {
+        let message = with(variable, value).unwrap_err().to_string();
+        assert!(message.starts_with(variable) && message.contains(value), "{message}");
+    }
+}

@@ -1,0 +1,3 @@
+//! Modules.
+
+pub struct Module;

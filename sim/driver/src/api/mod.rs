@@ -1,0 +1,38 @@
+//! The entry points, as plain functions under their C names: one module per kind of object.
+
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+mod command;
+mod device;
+mod driver;
+mod event;
+mod kernel;
+mod memory;
+mod module;
+mod queue;
+mod sysman;
+
+pub(crate) use command::*;
+pub(crate) use device::*;
+pub(crate) use driver::*;
+pub(crate) use event::*;
+pub(crate) use kernel::*;
+pub(crate) use memory::*;
+pub(crate) use module::*;
+pub(crate) use queue::*;
+pub(crate) use sysman::*;
+
+use crate::Result;
+use crate::error::require;
+use std::time::Duration;
+
+/// Refuses an enumerator or a set of flags beyond those that the specification defines.
+fn check_at_most(largest: u32, value: u32, name: &str) -> Result<()> {
+    require!(value <= largest, INVALID_ENUMERATION, "{value:#x} is not a valid `{name}`");
+    Ok(())
+}
+
+/// Programs spell "without limit" in several ways, all longer than a day.
+fn timeout(nanoseconds: u64) -> Option<Duration> {
+    Some(Duration::from_nanos(nanoseconds)).filter(|&timeout| timeout < Duration::from_hours(24))
+}

@@ -1,0 +1,193 @@
+//! The caller's memory. Converting an argument is the one unsafe step: after it, an entry point
+//! holds types that it can use safely, within the counts that the caller gave.
+
+use crate::error::require;
+use crate::{Error, Result};
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::NonNull;
+use zesim_abi::{Chained, ze_base_desc_t, ze_result_t};
+
+/// Ends the walk along a `pNext` chain that loops.
+const LONGEST_CHAIN: usize = 64;
+
+/// An entry point's parameter type, made from the C argument.
+pub(crate) trait FromCaller<Raw>: Sized {
+    /// # Safety
+    /// A pointer must be null or as the specification requires, until the call returns.
+    unsafe fn convert(raw: Raw, name: &str) -> Result<Self>;
+}
+
+impl<T> FromCaller<T> for T {
+    unsafe fn convert(raw: T, _: &str) -> Result<T> {
+        Ok(raw)
+    }
+}
+
+impl<T> FromCaller<*const T> for &T {
+    unsafe fn convert(raw: *const T, name: &str) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { checked(raw.cast_mut(), name)?.as_ref() })
+    }
+}
+
+impl FromCaller<*const c_char> for &CStr {
+    unsafe fn convert(raw: *const c_char, name: &str) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { CStr::from_ptr(checked(raw.cast_mut(), name)?.as_ptr()) })
+    }
+}
+
+fn checked<T>(raw: *mut T, name: &str) -> Result<NonNull<T>> {
+    require!(raw.is_aligned(), INVALID_ARGUMENT, "`{name}` is misaligned");
+    let null = || Error::new(ze_result_t::INVALID_NULL_POINTER, format!("`{name}` is null"));
+    NonNull::new(raw).ok_or_else(null)
+}
+
+/// An input array, whose length is another argument.
+#[derive(Clone, Copy)]
+pub(crate) struct Array<T>(*const T);
+
+impl<T> FromCaller<*const T> for Array<T> {
+    unsafe fn convert(raw: *const T, _: &str) -> Result<Self> {
+        Ok(Self(raw))
+    }
+}
+
+impl FromCaller<*const c_void> for Array<u8> {
+    unsafe fn convert(raw: *const c_void, _: &str) -> Result<Self> {
+        Ok(Self(raw.cast()))
+    }
+}
+
+impl<T> Array<T> {
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
+    /// `count` must not exceed the length that the caller gave.
+    pub fn first(&self, count: usize) -> Result<&[T]> {
+        // SAFETY: `convert` was promised that many elements.
+        unsafe { array(self.0, count) }
+    }
+}
+
+/// An array that a descriptor points to.
+///
+/// # Safety
+/// `start` must be null or point to `count` elements that outlive `'a`.
+pub(crate) unsafe fn array<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    let start = checked(start.cast_mut(), "an array")?;
+    require!(std::alloc::Layout::array::<T>(count).is_ok(), INVALID_SIZE, "{count} is too many");
+    // SAFETY: the caller's promise.
+    Ok(unsafe { std::slice::from_raw_parts(start.as_ptr(), count) })
+}
+
+/// Where a result goes.
+pub(crate) struct Out<T>(NonNull<T>);
+
+impl<T> FromCaller<*mut T> for Out<T> {
+    unsafe fn convert(raw: *mut T, name: &str) -> Result<Self> {
+        checked(raw, name).map(Self)
+    }
+}
+
+impl<T> FromCaller<*mut T> for Option<Out<T>> {
+    unsafe fn convert(raw: *mut T, name: &str) -> Result<Self> {
+        (!raw.is_null()).then(|| checked(raw, name).map(Out)).transpose()
+    }
+}
+
+impl<T: Copy> Out<T> {
+    /// Reads an argument that is both input and output.
+    pub fn get(&self) -> T {
+        // SAFETY: `convert` was promised a valid pointer.
+        unsafe { self.0.read() }
+    }
+
+    pub fn set(&self, value: T) {
+        // SAFETY: `convert` was promised a valid pointer.
+        unsafe { self.0.write(value) }
+    }
+
+    /// An element of an output array. `index` must be below the length that the caller gave.
+    pub fn at(&self, index: usize) -> Self {
+        // SAFETY: `convert` was promised that many elements.
+        Self(unsafe { self.0.add(index) })
+    }
+}
+
+impl<T: Chained> Out<T> {
+    pub fn stype(&self) -> u32 {
+        self.header().get().stype
+    }
+
+    /// Sets every field except `stype` and `pNext`, which are the caller's.
+    pub fn fill(&self, value: T) {
+        let header = self.header().get();
+        self.set(value);
+        self.header().set(header);
+    }
+
+    /// Fills the structure of `value`'s type, if the caller chained one to this.
+    pub fn fill_chained<U: Chained>(&self, value: U) {
+        // SAFETY: `convert` was promised a valid chain.
+        if let Some(link) = unsafe { find_link(self.header().get().pNext) } {
+            Out(link).fill(value);
+        }
+    }
+
+    fn header(&self) -> Out<ze_base_desc_t> {
+        Out(self.0.cast())
+    }
+}
+
+/// The first `T` in a descriptor's `pNext` chain. Structures of other types are skipped.
+///
+/// # Safety
+/// `next` must be null or the start of a valid chain that outlives `'a`.
+pub(crate) unsafe fn chained<'a, T: Chained>(next: *const c_void) -> Option<&'a T> {
+    // SAFETY: the caller's promise.
+    unsafe { find_link(next.cast_mut()).map(|link| link.as_ref()) }
+}
+
+/// # Safety
+/// `next` must be null or the start of a valid chain.
+unsafe fn find_link<T: Chained>(mut next: *mut c_void) -> Option<NonNull<T>> {
+    for _ in 0..LONGEST_CHAIN {
+        let link = checked(next.cast::<ze_base_desc_t>(), "pNext").ok()?;
+        // SAFETY: the caller's promise.
+        let header = unsafe { link.read() };
+        if header.stype == T::STYPE {
+            return Some(link.cast());
+        }
+        next = header.pNext;
+    }
+    None
+}
+
+/// Settles the count of a list query, and gives the places to fill. A count of 0 or no array asks
+/// how many there are; a count that is too high is lowered.
+pub(crate) fn places<T: Copy>(count: Out<u32>, out: Option<Out<T>>, total: usize) -> Vec<Out<T>> {
+    let room = count.get() as usize;
+    let given = room.min(total);
+    count.set(if room == 0 || out.is_none() { total } else { given } as u32);
+    out.map_or(Vec::new(), |out| (0..given).map(|index| out.at(index)).collect())
+}
+
+/// Answers a list query.
+pub(crate) fn list<T: Copy>(count: Out<u32>, out: Option<Out<T>>, items: &[T]) {
+    for (place, item) in places(count, out, items.len()).iter().zip(items) {
+        place.set(*item);
+    }
+}
+
+/// A NUL-terminated field of fixed size.
+pub(crate) fn text_field<const SIZE: usize>(text: &str) -> [u8; SIZE] {
+    let mut field = [0; SIZE];
+    let length = text.floor_char_boundary(SIZE - 1);
+    field[..length].copy_from_slice(&text.as_bytes()[..length]);
+    field
+}

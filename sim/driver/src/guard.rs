@@ -1,0 +1,85 @@
+//! What surrounds every call: injected faults, the panic barrier, reports and the trace.
+
+use crate::state::{self, Driver};
+use crate::{Error, Result};
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::fmt::Debug;
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use zesim_abi::ze_result_t;
+use zesim_control::journal::Report;
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// The description of this thread's last error, valid until its next.
+pub(crate) fn last_error() -> *const c_char {
+    // Runtimes call drivers from exit handlers, after thread-local storage is gone.
+    LAST_ERROR.try_with(|text| text.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+pub(crate) fn call(
+    name: &str,
+    arguments: &[(&str, &dyn Debug)],
+    body: impl FnOnce() -> Result<()>,
+) -> ze_result_t {
+    let guarded = || {
+        let driver = match state::driver() {
+            Ok(driver) => driver,
+            Err(error) => return error.code,
+        };
+        let attempt = AssertUnwindSafe(|| inject(driver, name).and_then(|()| body()));
+        let outcome = catch_unwind(attempt).unwrap_or_else(|_| {
+            Err(Error::new(ze_result_t::UNKNOWN, "zesim failed; this is a bug in zesim").reported())
+        });
+        conclude(driver, name, arguments, outcome)
+    };
+    catch_unwind(AssertUnwindSafe(guarded)).unwrap_or(ze_result_t::UNKNOWN)
+}
+
+fn inject(driver: &Driver, name: &str) -> Result<()> {
+    // That call injects its own faults, once it has put its inputs in the journal.
+    let injected = (name != "zeModuleCreate").then(|| driver.injector.intercept(name)).flatten();
+    let Some(code) = injected else { return Ok(()) };
+    if let Some(journal) = &driver.platform.journal {
+        journal.injected(name, code);
+    }
+    Err(Error::new(code, format!("{code} was injected by --fail")))
+}
+
+fn conclude(
+    driver: &Driver,
+    name: &str,
+    arguments: &[(&str, &dyn Debug)],
+    outcome: Result<()>,
+) -> ze_result_t {
+    let platform = &driver.platform;
+    if platform.journal.as_ref().is_some_and(|journal| journal.options().trace) {
+        trace(name, arguments, &outcome);
+    }
+    let Err(Error { code, message, bug }) = outcome else { return ze_result_t::SUCCESS };
+    if let Some(bug) = bug {
+        platform.report(Report { message: format!("{name}: {}", bug.message), ..bug });
+    }
+    if code.is_error() {
+        let text = CString::new(format!("{name}: {message}").replace('\0', "\\0"));
+        let _ = LAST_ERROR.try_with(|last| last.replace(text.unwrap_or_default()));
+    }
+    code
+}
+
+fn trace(name: &str, arguments: &[(&str, &dyn Debug)], outcome: &Result<()>) {
+    let arguments: Vec<_> =
+        arguments.iter().map(|(name, value)| format!("{name}={value:?}")).collect();
+    let result = match outcome {
+        Ok(()) => ze_result_t::SUCCESS.to_string(),
+        Err(Error { code, message, .. }) => match message.lines().next() {
+            Some(cause) => format!("{code} ({cause})"),
+            None => code.to_string(),
+        },
+    };
+    let line = format!("zesim: {name}({}) -> {result}\n", arguments.join(", "));
+    let _ = io::stderr().write_all(line.as_bytes());
+}

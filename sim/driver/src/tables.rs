@@ -1,0 +1,87 @@
+//! The library's only exports: the table getters, made from the list in `zesim_abi`.
+
+use crate::caller::FromCaller;
+use crate::{Error, api, guard};
+use std::io::{self, Write};
+use std::sync::Once;
+use zesim_abi::*;
+
+/// The C function for a slot: a call of its namesake in `api`, or a refusal that names it.
+macro_rules! slot {
+    ($name:ident($($argument:ident: $type:ty),*)) => {{
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        unsafe extern "C" fn $name($($argument: $type),*) -> ze_result_t {
+            let arguments: &[(_, &dyn std::fmt::Debug)] = &[$((stringify!($argument), &$argument)),*];
+            guard::call(stringify!($name), arguments, || {
+                // SAFETY: callers of the API promise valid pointers.
+                api::$name($(unsafe { FromCaller::convert($argument, stringify!($argument)) }?),*)
+            })
+        }
+        $name as *const c_void
+    }};
+    ($name:ident) => {{
+        // In the C calling convention, a function may ignore the arguments that it is given.
+        extern "C" fn refuse() -> ze_result_t {
+            static WARNED: Once = Once::new();
+            unsupported(stringify!($name), &WARNED)
+        }
+        refuse as *const c_void
+    }};
+}
+
+macro_rules! export {
+    ($($getter:ident {$($minor:literal $name:ident $(($($parameters:tt)*))?;)*})*) => {
+        $(
+            /// # Safety
+            /// `table` must be null, or as long as that table is in `version`.
+            #[unsafe(no_mangle)]
+            pub unsafe extern "C" fn $getter(version: u32, table: *mut *const c_void) -> ze_result_t {
+                // SAFETY: the caller's promise.
+                unsafe { fill(table, version, &[$(($minor, slot!($name $(($($parameters)*))?))),*]) }
+            }
+        )*
+
+        const GETTERS: &[TableGetter] = &[$($getter),*];
+    };
+}
+
+with_functions!(export);
+
+/// # Safety
+/// `table` must be null, or have room for the slots that `version` has.
+unsafe fn fill(
+    table: *mut *const c_void,
+    version: u32,
+    slots: &[(u32, *const c_void)],
+) -> ze_result_t {
+    if table.is_null() {
+        return ze_result_t::INVALID_NULL_POINTER;
+    }
+    if version >> 16 != 1 {
+        return ze_result_t::UNSUPPORTED_VERSION;
+    }
+    let known = slots.iter().take_while(|(minor, _)| *minor <= version & 0xffff);
+    for (index, (_, function)) in known.enumerate() {
+        // SAFETY: the version is the only sign of the table's length, and it has this slot.
+        unsafe { table.add(index).write(*function) };
+    }
+    ze_result_t::SUCCESS
+}
+
+/// The address of a function that we implement.
+pub(crate) fn find(name: &str) -> Option<*const c_void> {
+    TABLES.iter().zip(GETTERS).find_map(|(table, getter)| {
+        let index = table.slots.iter().position(|slot| slot.declared && slot.name == name)?;
+        let mut functions = vec![std::ptr::null(); table.slots.len()];
+        // SAFETY: there is room for every slot that we know of.
+        unsafe { getter(NEWEST_VERSION, functions.as_mut_ptr()) };
+        Some(functions[index])
+    })
+}
+
+fn unsupported(name: &str, warned: &Once) -> ze_result_t {
+    guard::call(name, &[], || {
+        warned.call_once(|| _ = writeln!(io::stderr(), "zesim: warning: {name} is not supported"));
+        Err(Error::new(ze_result_t::UNSUPPORTED_FEATURE, "zesim does not support this call"))
+    })
+}
