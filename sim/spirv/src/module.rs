@@ -234,6 +234,24 @@ impl Module {
         Some(self.instruction_at(*names.get(&id)?).string(1))
     }
 
+    pub(crate) fn debug_names(&self) -> impl Iterator<Item = (Id, Cow<'_, str>)> {
+        let names = self.globals().filter(|instruction| instruction.op() == Op::Name);
+        names.map(|name| (name.operands()[0], name.string(1)))
+    }
+
+    /// Whether `id` is defined inside a function, which the function's own id is not.
+    pub(crate) fn is_local(&self, id: Id) -> bool {
+        let offset = self.definitions[id as usize];
+        let after = self.functions.partition_point(|span| span.start < offset);
+        after > 0 && offset < self.functions[after - 1].end
+    }
+
+    /// Whether `id` is a function or a global variable.
+    pub(crate) fn is_linkable(&self, id: Id) -> bool {
+        let op = self.defined(id).op();
+        op == Op::Function || (crate::grammar::is_variable(op) && !self.is_local(id))
+    }
+
     /// The declared capabilities, as numbers because some real ones are not registered.
     pub fn capabilities(&self) -> impl Iterator<Item = u32> {
         let declared = self.globals().filter(|instruction| instruction.op() == Op::Capability);

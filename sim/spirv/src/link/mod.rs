@@ -1,6 +1,25 @@
 //! The static linker.
+//!
+//! | Phase | File |
+//! |---|---|
+//! | Bind each import to a definition, and check that they fit | `resolve`, `binding` |
+//! | Copy what the roots reach, giving it new ids | `merge` |
+//! | Work out call chains and entry-point interfaces | `graph`, `unresolved` |
+//! | Join the sections | `output` |
 
-use crate::{Id, Module, ParseError, SymbolKind};
+mod binding;
+mod graph;
+mod merge;
+mod output;
+mod problems;
+mod resolve;
+mod types;
+mod unresolved;
+
+pub use binding::check_binding;
+pub use problems::{LinkError, LinkProblem, Mismatch, Unresolved};
+
+use crate::{Id, Module, ParseError, demangle};
 
 /// A module, and what messages call it.
 #[derive(Clone, Copy, Debug)]
@@ -36,60 +55,66 @@ impl Linked {
     }
 }
 
-/// An import that is needed and that no input defines.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("undefined {kind} `{name}`")]
-pub struct Unresolved {
+/// An id in one of the inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Place {
+    input: usize,
+    id: Id,
+}
+
+impl Place {
+    /// Another id in the same input.
+    fn with(self, id: Id) -> Self {
+        Self { id, ..self }
+    }
+}
+
+/// Merges `inputs` into one module, leaving out what nothing reaches. The same inputs in the same
+/// order give the same bytes.
+pub fn link(inputs: &[LinkInput], options: LinkOptions) -> Result<Linked, LinkError> {
+    let (symbols, mut problems) = resolve::resolve(inputs)?;
+    let merged = merge::merge(inputs, &symbols, options);
+    let unresolved = unresolved::explain(inputs, &symbols, &merged, options);
+    problems.extend(merged.problems);
+    if !options.allow_unresolved {
+        problems.extend(unresolved.iter().cloned().map(Box::new).map(LinkProblem::Unresolved));
+    }
+    if !problems.is_empty() {
+        return Err(LinkError { problems });
+    }
+    Ok(Linked { words: merged.output.finish(), unresolved })
+}
+
+/// One step on the way from a kernel or an export to a symbol.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChainLink {
+    /// The mangled name of a function or variable.
     pub name: String,
-    pub kind: SymbolKind,
-    /// The first input that needs it.
     pub input: String,
-    /// Mangled names, from a kernel or an export to the function or variable that uses it.
-    pub chain: Vec<String>,
-    /// False if only exports reach it.
-    pub needed_by_kernel: bool,
 }
 
-/// An import and a definition of the same name that do not fit.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{name}` does not match its definition")]
-pub struct Mismatch {
-    pub name: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum LinkProblem {
-    #[error(transparent)]
-    Unresolved(Box<Unresolved>),
-    #[error(transparent)]
-    Mismatch(Box<Mismatch>),
-    #[error("duplicate symbol `{name}`")]
-    DuplicateSymbol { name: String, inputs: [String; 2] },
-    #[error("duplicate kernel `{name}`")]
-    DuplicateKernel { name: String, inputs: [String; 2] },
-    #[error("there is nothing to link")]
-    NoInputs,
-}
-
-/// Everything that is wrong with a link. It displays as a log, one problem after another.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{problems:?}")]
-pub struct LinkError {
-    pub problems: Vec<LinkProblem>,
-}
-
-/// Merges `inputs` into one module, leaving out what nothing reaches.
-pub fn link(_inputs: &[LinkInput], _options: LinkOptions) -> Result<Linked, LinkError> {
-    todo!()
-}
-
-/// Checks that the symbol `export` can stand for the symbol `import`, as the static linker does.
-pub fn check_binding(
-    _importer: LinkInput,
-    _import: Id,
-    _exporter: LinkInput,
-    _export: Id,
-) -> Result<(), Box<Mismatch>> {
-    todo!()
+/// The shortest chain of uses that keeps `symbol` in a link, ending at the symbol itself, or
+/// `None` if nothing reaches it. The name may be mangled or demangled, with or without parameters.
+pub fn why_kept(
+    inputs: &[LinkInput],
+    options: LinkOptions,
+    symbol: &str,
+) -> Result<Option<Vec<ChainLink>>, LinkError> {
+    let (symbols, _) = resolve::resolve(inputs)?;
+    let merged = merge::merge(inputs, &symbols, options);
+    let paths = merged.graph.shortest_paths();
+    let step = |place: Place| {
+        let input = inputs[place.input];
+        ChainLink { name: input.module.label(place.id), input: input.name.to_owned() }
+    };
+    let is_wanted = |name: &str| {
+        name == symbol || demangle(name) == symbol || unresolved::base_name(name) == symbol
+    };
+    let mut reached = paths.reached().filter_map(|id| Some((id, merged.graph.origin(id)?)));
+    Ok(reached.find(|&(_, place)| is_wanted(&step(place).name)).map(|(id, _)| {
+        let path = paths.path_to(id).into_iter().filter_map(|id| merged.graph.origin(id));
+        let mut chain: Vec<ChainLink> = path.map(step).collect();
+        chain.dedup();
+        chain
+    }))
 }

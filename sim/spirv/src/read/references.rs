@@ -39,25 +39,22 @@ fn fault_at(module: &Module, offset: usize, cause: String) -> ParseError {
     }
 }
 
-impl Module {
-    /// Whether `id` is defined inside a function, which the function's own id is not.
-    pub(crate) fn is_local(&self, id: Id) -> bool {
-        let offset = self.definitions[id as usize];
-        let after = self.functions.partition_point(|span| span.start < offset);
-        after > 0 && offset < self.functions[after - 1].end
-    }
-}
-
 fn check_global_use(module: &Module, user: Instruction, id: Id) -> Result<(), ParseError> {
     let fail = |cause: &str| Err(ParseError::at(user, format!("%{id} {cause}")));
     let Some(used) = module.definition(id) else { return fail("is never defined") };
-    let is_value = user.result_id().is_some() && !grammar::is_extended(user.op());
-    if !(is_value || grammar::is_continuation(user.op())) || used.offset() < user.offset() {
+    let may_name_locals = user.op().is_annotation()
+        || matches!(user.op(), Op::Name | Op::MemberName)
+        || grammar::is_extended(user.op());
+    if may_name_locals || used.offset() < user.offset() {
         return Ok(());
+    }
+    if module.is_local(id) {
+        return fail("belongs to a function");
     }
     // Every cycle has a forward reference, so these are the only cycles that there can be.
     let may_come_later = match user.shape.class {
-        _ if module.is_local(id) => return fail("belongs to a function"),
+        _ if user.result_id().is_none() && !grammar::is_continuation(user.op()) => true,
+        _ if used.offset() == user.offset() => false,
         _ if module.forward_pointers.binary_search(&id).is_ok() => true,
         Class::Type => false,
         _ => used.op() == Op::Function || grammar::is_variable(used.op()),
@@ -76,14 +73,23 @@ pub(super) fn check_roles(module: &Module) -> Result<(), ParseError> {
         if annotation.decoration == Decoration::LinkageAttributes as u32 {
             check_linkage(module, entry.target, annotation.operands).map_err(fail)?;
         }
-        if let Some(id) = module.operand_ids(annotation.instruction).nth(1)
-            && module.is_local(id)
-            && !module.is_local(entry.target)
+        let mut operands = module.operand_ids(annotation.instruction).skip(1);
+        if let Some(id) =
+            operands.find(|&id| module.is_local(id) && !are_together(module, id, entry.target))
         {
             return Err(fail(format!("%{id} belongs to a function")));
         }
     }
     module.functions().try_for_each(|function| check_function(module, &function))
+}
+
+/// Whether both ids are defined in one function.
+fn are_together(module: &Module, local: Id, other: Id) -> bool {
+    let functions_up_to = |id: Id| {
+        module.functions.partition_point(|span| span.start <= module.definitions[id as usize])
+    };
+    functions_up_to(local) == functions_up_to(other)
+        && (module.is_local(other) || module.function(other).is_some())
 }
 
 fn expect(module: &Module, user: Instruction, id: Id, op: Op) -> Result<(), ParseError> {
@@ -135,9 +141,7 @@ fn check_linkage(module: &Module, target: Id, operands: &[u32]) -> Result<(), St
             Err(format!("%{target} is exported, but has no body"))
         }
         Some(_) => Ok(()),
-        None if grammar::is_variable(module.defined(target).op()) && !module.is_local(target) => {
-            Ok(())
-        }
+        None if module.is_linkable(target) => Ok(()),
         None => Err(format!("%{target} is neither a function nor a global variable")),
     }
 }

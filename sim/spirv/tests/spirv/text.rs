@@ -1,9 +1,7 @@
 //! The assembler and the printer.
 
-mod support;
-
+use crate::support::{corpus, module};
 use rstest::rstest;
-use support::{corpus, module};
 use zesim_spirv::{Module, Op, Version, assemble, disassemble};
 
 #[test]

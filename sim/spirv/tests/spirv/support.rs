@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use zesim_spirv::Module;
+use zesim_spirv::{LinkError, LinkInput, LinkOptions, Linked, Module, Op, link};
 
 const PRELUDE: &str = "
     OpCapability Addresses
@@ -47,4 +47,19 @@ pub fn corpus() -> Vec<(String, Module)> {
     let files = folders.iter().flat_map(|folder| entries(folder));
     let texts = files.filter(|path| path.extension().is_some_and(|found| found == "spvasm"));
     texts.map(|path| (path.display().to_string(), load(&path))).collect()
+}
+
+pub const LIBRARY: LinkOptions = LinkOptions { library: true, allow_unresolved: false };
+pub const PARTIAL: LinkOptions = LinkOptions { library: true, allow_unresolved: true };
+
+pub fn named(modules: &[(String, Module)]) -> Vec<LinkInput<'_>> {
+    modules.iter().map(|(name, module)| LinkInput { name, module }).collect()
+}
+
+pub fn link_all(modules: &[(String, Module)], options: LinkOptions) -> Result<Linked, LinkError> {
+    link(&named(modules), options)
+}
+
+pub fn count(module: &Module, op: Op) -> usize {
+    module.instructions().filter(|instruction| instruction.op() == op).count()
 }

@@ -1,0 +1,5 @@
+//! Tests through the public interface.
+
+mod link_corpus;
+mod support;
+mod text;
