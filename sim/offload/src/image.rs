@@ -7,11 +7,13 @@ use crate::properties::PropertySets;
 use crate::region::{Budget, Region};
 use crate::target::Target;
 use std::fmt::{self, Display};
+use zesim_control::native;
 use zesim_spirv::{Module, is_builtin};
 
 pub(crate) const SPIRV_MAGIC: [u8; 4] = [0x03, 0x02, 0x23, 0x07];
 pub(crate) const SWAPPED_SPIRV_MAGIC: [u8; 4] = [0x07, 0x23, 0x02, 0x03];
 pub(crate) const BITCODE_MAGIC: [u8; 4] = *b"BC\xc0\xde";
+pub(crate) const SIMULATOR_MAGIC: &[u8] = b"ZESIMBIN";
 
 /// One thing in a file. Entries come in the file's order.
 #[derive(Debug)]
@@ -183,12 +185,13 @@ impl Image {
     /// are all there is for a format that we cannot read.
     pub fn symbols(&self) -> Result<Symbols> {
         let symbols = match self.kind {
-            Kind::Spirv => spirv_symbols(&Module::parse(&self.data).map_err(|e| self.damaged(e))?),
+            Kind::Spirv => self.spirv_symbols()?,
             Kind::LlvmBc => {
                 let mut symbols = self.read(bitcode::read)?.symbols;
                 symbols.imports.retain(|name| !is_builtin(name));
                 symbols
             }
+            Kind::Native if self.is_simulators() => self.spirv_symbols()?,
             Kind::Native => {
                 let mut symbols = self.properties.symbols();
                 symbols.extend(self.intel_binary()?.map(|found| found.symbols).unwrap_or_default());
@@ -208,6 +211,10 @@ impl Image {
         match self.kind {
             Kind::Spirv => Ok(&self.data),
             Kind::LlvmBc => Err(self.unusable("this is LLVM bitcode, not SPIR-V")),
+            Kind::Native if self.is_simulators() => {
+                let binary = native::Binary::parse(&self.data);
+                Ok(binary.map_err(|error| self.damaged(error))?.spirv)
+            }
             Kind::Native => self.intel_binary()?.and_then(|found| found.spirv).ok_or_else(|| {
                 self.unusable(
                     "this is native code, and does not embed the SPIR-V it was built from",
@@ -223,21 +230,27 @@ impl Image {
         read(region)
     }
 
-    fn damaged(&self, error: zesim_spirv::ParseError) -> Error {
-        let problem = format!("the SPIR-V image is damaged: {error}");
+    fn is_simulators(&self) -> bool {
+        self.data.starts_with(SIMULATOR_MAGIC)
+    }
+
+    fn spirv_symbols(&self) -> Result<Symbols> {
+        let module = Module::parse(self.spirv()?);
+        let module = module.map_err(|error| self.damaged(format!("bad SPIR-V image: {error}")))?;
+        let name = |symbol: zesim_spirv::Symbol| symbol.name.to_owned();
+        Ok(Symbols {
+            kernels: module.kernels().map(|kernel| kernel.name.to_owned()).collect(),
+            exports: module.exports().map(name).collect(),
+            imports: module.imports().map(name).collect(),
+        })
+    }
+
+    fn damaged(&self, problem: impl Display) -> Error {
+        let problem = problem.to_string();
         Cause::Damaged { place: self.origin.place(), offset: self.offset, problem }.into()
     }
 
     pub(crate) fn unusable(&self, problem: impl Display) -> Error {
         Cause::Unusable { image: self.origin.to_string(), problem: problem.to_string() }.into()
-    }
-}
-
-fn spirv_symbols(module: &Module) -> Symbols {
-    let name = |symbol: zesim_spirv::Symbol| symbol.name.to_owned();
-    Symbols {
-        kernels: module.kernels().map(|kernel| kernel.name.to_owned()).collect(),
-        exports: module.exports().map(name).collect(),
-        imports: module.imports().map(name).collect(),
     }
 }

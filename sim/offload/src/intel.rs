@@ -12,6 +12,8 @@ const BUILD_FLAGS_SECTIONS: [u32; 2] = [0xff00_0006, 0xff00_0014];
 const SPIRV_SECTION: u32 = 0xff00_0009;
 const ZE_INFO_SECTION: u32 = 0xff00_0011;
 
+const GLOBAL_BUFFER_TOKEN: u32 = 41;
+const CONSTANT_BUFFER_TOKEN: u32 = 42;
 const SYMBOL_TABLE_TOKEN: u32 = 53;
 const RELOCATION_TABLE_TOKEN: u32 = 54;
 
@@ -33,10 +35,11 @@ pub struct IntelBinary<'a> {
     pub build_flags: Option<String>,
 }
 
-/// Whether an ELF file that starts with `head` is for an Intel GPU.
+/// Whether `head` starts one of Intel's GPU binaries, by its ELF type and machine. The shared object
+/// that OpenMP puts around SPIR-V has the same machine, but is only a container.
 pub(crate) fn is_intel_elf(head: &[u8]) -> bool {
     const INTEL_GT: u8 = 205;
-    matches!(head.get(16..20), Some([0x01..=0x05 | 0x11..=0x13, 0xff, _, _] | [_, _, INTEL_GT, 0]))
+    matches!(head.get(16..20), Some([0x01..=0x05 | 0x11..=0x13, 0xff, _, _] | [1, 0, INTEL_GT, 0]))
         && head.starts_with(b"\x7fELF")
 }
 
@@ -124,14 +127,14 @@ impl<'a> IntelBinary<'a> {
         Ok(spirv)
     }
 
-    /// The patch-token format: a header, the program's tokens, then the kernels.
+    /// The patch-token format: a header, the program's token list, then the kernels.
     fn add_device_binary(&mut self, binary: Region) -> Result<()> {
         let header = binary.record(0, 28, "the device binary's header")?;
         if header.array(0) != *b"CTNI" {
             return Err(binary.error(0, "the device binary does not start with `CTNI`"));
         }
         self.devices.push(family(&CORE_FAMILIES, "core", header.u32(8)));
-        let tokens = binary.slice(28, header.u32(24).into(), "the program's tokens")?;
+        let tokens = binary.slice(28, header.u32(24).into(), "the program's token list")?;
         self.add_tokens(tokens)?;
 
         let mut rest = binary.skip(28 + tokens.len);
@@ -141,14 +144,13 @@ impl<'a> IntelBinary<'a> {
             let name = rest.slice(40, size(12), "a kernel's name")?.text()?;
             self.symbols.kernels.push(name.trim_end_matches('\0').to_owned());
             let tokens_at = 40 + size(12) + size(20) + size(24) + size(28) + size(32);
-            self.add_tokens(rest.slice(tokens_at, size(16), "a kernel's tokens")?)?;
+            self.add_tokens(rest.slice(tokens_at, size(16), "a kernel's token list")?)?;
             rest = rest.skip(tokens_at + size(16));
         }
         Ok(())
     }
 
     fn add_tokens(&mut self, mut tokens: Region) -> Result<()> {
-        const ENTRY_SIZE: u64 = 1036;
         while !tokens.is_empty() {
             let header = tokens.record(0, 8, "a patch token")?;
             let (id, mut size) = (header.u32(0), u64::from(header.u32(4)));
@@ -157,17 +159,15 @@ impl<'a> IntelBinary<'a> {
             }
             let token = tokens.slice(0, size, "a patch token")?;
             match id {
-                SYMBOL_TABLE_TOKEN | RELOCATION_TABLE_TOKEN => {
-                    let count = token.record(8, 4, "a symbol count")?.u32(0).into();
-                    for entry in
-                        token.table(12, count, ENTRY_SIZE, "the symbols")?.chunks(ENTRY_SIZE)
-                    {
-                        self.add_symbol(id, entry)?;
-                    }
-                }
+                SYMBOL_TABLE_TOKEN => self.add_symbols(token, 12)?,
+                RELOCATION_TABLE_TOKEN => self.add_symbols(token, 8)?,
                 // The contents of a global or a constant buffer follow, outside the token's size.
-                41 => size += u64::from(token.record(16, 4, "a buffer's size")?.u32(0)),
-                42 => size += u64::from(token.record(12, 4, "a buffer's size")?.u32(0)),
+                GLOBAL_BUFFER_TOKEN => {
+                    size += u64::from(token.record(16, 4, "a buffer's size")?.u32(0))
+                }
+                CONSTANT_BUFFER_TOKEN => {
+                    size += u64::from(token.record(12, 4, "a buffer's size")?.u32(0))
+                }
                 _ => {}
             }
             tokens = tokens.skip(size);
@@ -175,14 +175,17 @@ impl<'a> IntelBinary<'a> {
         Ok(())
     }
 
-    fn add_symbol(&mut self, token: u32, entry: Region) -> Result<()> {
+    /// A table whose entries have a type at the start and a name of 1,024 bytes at `name_at`.
+    fn add_symbols(&mut self, token: Region, name_at: u64) -> Result<()> {
         const IMPORT: u32 = 1;
-        let (list, name_at) = match (token, entry.record(0, 4, "a symbol")?.u32(0)) {
-            (RELOCATION_TABLE_TOKEN, _) => (&mut self.symbols.imports, 8),
-            (_, IMPORT) => (&mut self.symbols.imports, 12),
-            _ => (&mut self.symbols.exports, 12),
-        };
-        list.push(entry.c_string(name_at, "a symbol's name")?);
+        let (header, size) = (token.record(0, 12, "a symbol table")?, name_at + 1024);
+        for entry in token.table(12, header.u32(8).into(), size, "the symbol table")?.chunks(size) {
+            let is_import = header.u32(0) == RELOCATION_TABLE_TOKEN
+                || entry.record(0, 4, "a symbol")?.u32(0) == IMPORT;
+            let list =
+                if is_import { &mut self.symbols.imports } else { &mut self.symbols.exports };
+            list.push(entry.c_string(name_at, "a symbol's name")?);
+        }
         Ok(())
     }
 }

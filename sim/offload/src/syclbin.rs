@@ -200,7 +200,7 @@ impl<'a> Layout<'a> {
         let text = |row: &Record, at| metadata.slice(row.u64(at), row.u64(at + 8), "the metadata");
         let images = |rows: Region<'a>, set, count: u32, first: u32| -> Result<Vec<_>> {
             let first = u64::from(first) * ROW_SIZE;
-            let rows = rows.table(first, count.into(), ROW_SIZE, "a module's images")?;
+            let rows = rows.table(first, count.into(), ROW_SIZE, "a module's list of images")?;
             let image = |row: Region| {
                 row.charge(ENTRY_COST)?;
                 let row = row.record(0, ROW_SIZE, "an image")?;

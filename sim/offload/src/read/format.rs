@@ -2,12 +2,10 @@
 
 use super::{archive, bundle, compressed, offload_binary};
 use crate::error::Result;
-use crate::image::Kind;
+use crate::image::{Kind, SIMULATOR_MAGIC};
 use crate::region::Region;
 use crate::{intel, syclbin};
 
-/// How the simulator's own native binaries start.
-const SIMULATOR_MAGIC: &[u8] = b"ZESIMBIN";
 const CUDA_MAGIC: &[u8] = &[0x50, 0xed, 0x55, 0xba];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -154,7 +154,8 @@ impl Described<'_> {
     }
 
     fn property_sets(&self, record: &SyclRecord) -> Result<PropertySets> {
-        let (words, at) = self.table(record.property_sets, "the property sets", record.at)?;
+        let (words, at) =
+            self.table(record.property_sets, "the table of property sets", record.at)?;
         let set = |&[name, begin, end]: &[u64; 3]| {
             let (words, table) = self.table([begin, end], "a property set", at)?;
             let properties = words.as_chunks().0.iter().map(|row| self.property(row, table));
