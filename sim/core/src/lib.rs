@@ -3,7 +3,7 @@
 mod error;
 mod kernel;
 mod memory;
-mod module;
+pub mod module;
 mod platform;
 mod work;
 

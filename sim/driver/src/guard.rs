@@ -30,7 +30,7 @@ pub(crate) fn call(
             Ok(driver) => driver,
             Err(error) => return error.code,
         };
-        let attempt = AssertUnwindSafe(|| inject(driver, name).and_then(|()| body()));
+        let attempt = AssertUnwindSafe(|| inject(name).and_then(|()| body()));
         let outcome = catch_unwind(attempt).unwrap_or_else(|_| {
             Err(Error::new(ze_result_t::UNKNOWN, "zesim failed; this is a bug in zesim").reported())
         });
@@ -39,10 +39,14 @@ pub(crate) fn call(
     catch_unwind(AssertUnwindSafe(guarded)).unwrap_or(ze_result_t::UNKNOWN)
 }
 
-fn inject(driver: &Driver, name: &str) -> Result<()> {
+fn inject(name: &str) -> Result<()> {
     // That call injects its own faults, once it has put its inputs in the journal.
-    let injected = (name != "zeModuleCreate").then(|| driver.injector.intercept(name)).flatten();
-    let Some(code) = injected else { return Ok(()) };
+    if name == "zeModuleCreate" { Ok(()) } else { injected_fault(name) }
+}
+
+pub(crate) fn injected_fault(name: &str) -> Result<()> {
+    let driver = state::driver()?;
+    let Some(code) = driver.injector.intercept(name) else { return Ok(()) };
     if let Some(journal) = &driver.platform.journal {
         journal.injected(name, code);
     }

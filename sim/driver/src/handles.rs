@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::any::Any;
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::{Context, Device, Kernel, Module, Platform};
+use zesim_core::{Context, Device, Kernel, Platform};
 
 /// Far from small integers, which are the commonest wrong handles.
 const FIRST: usize = 0x2e51_0000_0000;
@@ -71,7 +71,7 @@ handles! {
     ze_fence_handle_t => api::Fence, "fence";
     ze_event_pool_handle_t => api::EventPool, "event pool";
     ze_event_handle_t => api::Event, "event";
-    ze_module_handle_t => Module, "module";
+    ze_module_handle_t => api::Module, "module";
     ze_module_build_log_handle_t => BuildLog, "build log";
     ze_kernel_handle_t => Kernel, "kernel";
     zes_mem_handle_t => api::MemoryModule, "memory module";

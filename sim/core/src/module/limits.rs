@@ -1,0 +1,83 @@
+//! What a device profile forbids a module to use.
+
+use super::log;
+use crate::Device;
+use rustc_hash::FxHashSet;
+use zesim_spirv::spirv::ExecutionMode;
+use zesim_spirv::{Id, Instruction, Module as Spirv, Op};
+
+const FLOAT_ATOMICS: &str = "ZE_extension_float_atomics";
+
+pub(super) fn has_extension(device: &Device, name: &str) -> bool {
+    device.platform.settings.profile.has_extension(name)
+}
+
+/// The problems in what `roots` reach. A device library may hold more than a device can run.
+pub(super) fn check(device: &Device, spirv: &Spirv, roots: &[Id]) -> Vec<String> {
+    let mut problems = check_sub_groups(device, spirv);
+    if device.profile.fp16 && device.profile.fp64 && has_extension(device, FLOAT_ATOMICS) {
+        return problems;
+    }
+    let mut reached: FxHashSet<Id> = roots.iter().copied().collect();
+    let mut pending: Vec<Id> = roots.iter().rev().copied().collect();
+    let mut reported = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        let Some(function) = spirv.function(id) else { continue };
+        for instruction in function.instructions() {
+            let callees = spirv.operand_ids(instruction).filter(|&id| spirv.function(id).is_some());
+            pending.extend(callees.filter(|&callee| reached.insert(callee)));
+            if let Some(feature) = missing_feature(device, spirv, instruction)
+                && reported.insert(feature)
+            {
+                let (op, user) = (instruction.name(), log::quoted(&spirv.label(id)));
+                problems.push(format!("Op{op} in {user} needs {feature}, which the device lacks"));
+            }
+        }
+    }
+    problems
+}
+
+fn check_sub_groups(device: &Device, spirv: &Spirv) -> Vec<String> {
+    let modes = spirv.globals().filter(|instruction| instruction.op() == Op::ExecutionMode);
+    let problems = modes.filter_map(|mode| {
+        let &[kernel, mode, size] = mode.operands() else { return None };
+        let sizes = &device.profile.sub_group_sizes;
+        (mode == ExecutionMode::SubgroupSize as u32 && !sizes.contains(&size)).then(|| {
+            let name = log::quoted(&spirv.label(kernel));
+            format!("kernel {name} needs sub-group size {size}, but the device has {sizes:?}")
+        })
+    });
+    problems.collect()
+}
+
+/// Pointers to a missing type are fine: `vload_half` takes one on any device.
+fn missing_feature(
+    device: &Device,
+    spirv: &Spirv,
+    instruction: Instruction,
+) -> Option<&'static str> {
+    let float_atomic =
+        matches!(instruction.op(), Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT);
+    if float_atomic && !has_extension(device, FLOAT_ATOMICS) {
+        return Some(FLOAT_ATOMICS);
+    }
+    let operands = spirv.operand_ids(instruction).filter_map(|id| spirv.definition(id));
+    let types = operands.chain([instruction]).filter_map(|value| value.result_type());
+    types.filter_map(|id| float_width(spirv, id)).find_map(|width| match width {
+        16 if !device.profile.fp16 => Some("half precision (fp16)"),
+        64 if !device.profile.fp64 => Some("double precision (fp64)"),
+        _ => None,
+    })
+}
+
+/// The width of an IEEE floating-point type, or of a vector's elements.
+fn float_width(spirv: &Spirv, id: Id) -> Option<u32> {
+    let mut declaration = spirv.definition(id)?;
+    if declaration.op() == Op::TypeVector {
+        declaration = spirv.definition(declaration.operands()[0])?;
+    }
+    match (declaration.op(), declaration.operands()) {
+        (Op::TypeFloat, &[width]) => Some(width),
+        _ => None,
+    }
+}
