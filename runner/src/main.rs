@@ -2,6 +2,7 @@
 
 mod assets;
 mod commands;
+mod journal;
 mod output;
 
 use clap::{CommandFactory, Parser};

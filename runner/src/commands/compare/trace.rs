@@ -1,0 +1,108 @@
+//! Reads Unified Runtime's own trace, the only proof of which path a program took.
+
+use std::collections::HashSet;
+use std::fmt;
+
+/// What the runtime did with its programs.
+#[derive(Debug, Default, PartialEq)]
+pub struct Trace {
+    pub builds: usize,
+    pub links: usize,
+    pub false_error: Option<FalseError>,
+    /// The handles of the programs that were made from a native binary.
+    native: HashSet<String>,
+}
+
+/// A way in which forced link fails although nothing is wrong with the driver.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FalseError {
+    AotImage,
+    CachedBinary,
+    LinkerOption(String),
+    BuildCallExpected,
+}
+
+impl fmt::Display for FalseError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::AotImage => f.write_str(
+                "an ahead-of-time (AOT) image\n  The runtime cannot link native code. \
+                 Compile for spir64 only.",
+            ),
+            Self::CachedBinary => f.write_str(
+                "a hit in the persistent cache\n  The runtime cannot compile a cached binary. \
+                 Unset SYCL_CACHE_PERSISTENT.",
+            ),
+            Self::LinkerOption(options) => write!(
+                f,
+                "a linker option, `{options}`\n  The runtime refuses any without asking the \
+                 driver. Drop -Xsycl-target-linker and SYCL_PROGRAM_LINK_OPTIONS."
+            ),
+            Self::BuildCallExpected => f.write_str(
+                "an expected build call\n  The program looks for urProgramBuild in a trace, \
+                 and forced link never makes that call.",
+            ),
+        }
+    }
+}
+
+impl Trace {
+    /// Takes in one line, and says whether it belongs to a trace. A finished call looks like
+    /// `<--- urProgramBuildExp(.hProgram = 0x1, .pOptions = 0x2 (-g)) -> UR_RESULT_SUCCESS;`.
+    pub fn read(&mut self, line: &str) -> bool {
+        let line = line.trim_start();
+        let finished = line.strip_prefix("<--- urProgram").and_then(|call| {
+            let (name, rest) = call.split_once('(')?;
+            let (arguments, result) = rest.rsplit_once(") -> UR_RESULT_")?;
+            Some((name.trim_end_matches("Exp"), arguments, result.trim_end_matches(';')))
+        });
+        // On UNSUPPORTED_FEATURE the runtime tries the call's older form.
+        if let Some((name, arguments, result)) = finished
+            && result != "ERROR_UNSUPPORTED_FEATURE"
+        {
+            self.call(name, arguments, result == "SUCCESS");
+        }
+        line.starts_with("<--- ur") || line.starts_with("---> ur")
+    }
+
+    fn call(&mut self, name: &str, arguments: &str, succeeded: bool) {
+        let argument = |key: &str| {
+            let (_, rest) = arguments.split_once(&format!(".{key} = ")).unwrap_or_default();
+            rest.split(", .").next().unwrap_or(rest)
+        };
+        let created = enclosed(argument("phProgram"), '(', ')');
+        let false_error = match name {
+            "Build" => {
+                self.builds += 1;
+                None
+            }
+            "Compile" => (!succeeded && self.native.contains(argument("hProgram")))
+                .then_some(FalseError::CachedBinary),
+            "Link" => {
+                self.links += 1;
+                let mut inputs = enclosed(argument("phPrograms"), '{', '}').split(", ");
+                let options = enclosed(argument("pOptions"), '(', ')').trim();
+                match succeeded {
+                    false if inputs.any(|input| self.native.contains(input)) => {
+                        Some(FalseError::AotImage)
+                    }
+                    false if !options.is_empty() => Some(FalseError::LinkerOption(options.into())),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        self.false_error = self.false_error.take().or(false_error);
+        // A new program may get the handle of one that was released.
+        if name == "CreateWithBinary" {
+            self.native.insert(created.to_owned());
+        } else {
+            self.native.remove(created);
+        }
+    }
+}
+
+/// What a pointer points at, which the trace shows in brackets after the address.
+fn enclosed(value: &str, open: char, close: char) -> &str {
+    value.split_once(open).and_then(|(_, rest)| rest.strip_suffix(close)).unwrap_or_default()
+}
