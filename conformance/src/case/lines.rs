@@ -1,0 +1,62 @@
+//! The line of each key and item of a YAML file, which serde does not keep.
+
+use saphyr_parser::{Event, Parser};
+use std::collections::HashMap;
+
+/// Lines by path, such as `steps.2.expect.result`.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lines(HashMap<String, usize>);
+
+/// Two cases that say the same are equal, however they were laid out.
+impl PartialEq for Lines {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// An open collection, and where in it the next node goes.
+enum Open {
+    List { next: usize },
+    Map { key: Option<String> },
+}
+
+impl Lines {
+    pub(super) fn new(text: &str) -> Self {
+        let mut lines = HashMap::new();
+        let mut open: Vec<(String, Open)> = Vec::new();
+        for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+            let (scalar, opens) = match event {
+                Event::Scalar(text, ..) => (text.into_owned(), None),
+                Event::Alias(_) => (String::new(), None),
+                Event::SequenceStart(..) => (String::new(), Some(Open::List { next: 0 })),
+                Event::MappingStart(..) => (String::new(), Some(Open::Map { key: None })),
+                Event::SequenceEnd | Event::MappingEnd => {
+                    open.pop();
+                    continue;
+                }
+                _ => continue,
+            };
+            let path = match open.last_mut() {
+                None => String::new(),
+                Some((parent, Open::List { next })) => {
+                    *next += 1;
+                    format!("{parent}.{}", *next - 1)
+                }
+                Some((parent, Open::Map { key })) => {
+                    key.take().unwrap_or_else(|| key.insert(format!("{parent}.{scalar}")).clone())
+                }
+            };
+            lines.entry(path.clone()).or_insert(span.start.line());
+            open.extend(opens.map(|it| (path, it)));
+        }
+        Self(lines)
+    }
+
+    /// The line of `path`, or else of the closest thing that holds it.
+    pub(super) fn nearest(&self, path: &str) -> usize {
+        let path = format!(".{path}");
+        let ends = path.rmatch_indices('.').map(|(end, _)| end);
+        let mut holders = std::iter::once(path.len()).chain(ends).map(|end| &path[..end]);
+        holders.find_map(|holder| self.0.get(holder).copied()).unwrap_or(1)
+    }
+}

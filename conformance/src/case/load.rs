@@ -1,0 +1,86 @@
+//! Reads a case, and says what is wrong with a bad one.
+
+use super::forms::suggest;
+use super::lines::Lines;
+use super::{Case, FORMAT_VERSION};
+use serde::Deserialize;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct LoadError {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    pub problem: String,
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map_or_else(String::new, |line| format!(":{line}"));
+        write!(f, "{}{line}: {}", self.file.display(), self.problem)
+    }
+}
+
+impl Case {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let unreadable = |error: std::io::Error| LoadError {
+            file: path.to_owned(),
+            line: None,
+            problem: error.to_string(),
+        };
+        let bytes = std::fs::read(path).map_err(unreadable)?;
+        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, path)
+    }
+
+    /// Reads a case as if it were the file `path`.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let error = |line, problem| LoadError { file: path.to_owned(), line, problem };
+        let lines = Lines::new(text);
+        // First, so that a newer file is not blamed for its new keys.
+        if let Some(problem) = wrong_version(text) {
+            return Err(error(Some(lines.nearest("version")), problem));
+        }
+        let mut case: Self = serde_yaml::from_str(text)
+            .map_err(|it| error(it.location().map(|at| at.line()), explain(&it)))?;
+        case.path = path.to_owned();
+        case.lines = lines;
+        match super::validate::case(&case) {
+            Ok(()) => Ok(case),
+            Err((key, problem)) => Err(error(Some(case.lines.nearest(&key)), problem)),
+        }
+    }
+}
+
+fn wrong_version(text: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+
+    let Versioned { version } = serde_yaml::from_str(text).ok()?;
+    (version != FORMAT_VERSION).then(|| {
+        format!("the case has format version {version}, and this zesim reads {FORMAT_VERSION}")
+    })
+}
+
+/// Words serde's error for someone who writes YAML, with a guess at a misspelt word.
+fn explain(error: &serde_yaml::Error) -> String {
+    let mut message = error.to_string();
+    if let Some(at) = error.location() {
+        message = message.replace(&format!(" at line {} column {}", at.line(), at.column()), "");
+    }
+    for (theirs, ours) in [("unknown field `", "key"), ("unknown variant `", "value")] {
+        if let Some((_, rest)) = message.split_once(theirs) {
+            let mut words = rest.split('`').step_by(2).filter(|word| !word.is_empty());
+            let word = words.next().unwrap_or_default();
+            let known: Vec<_> = words.collect();
+            let guess = suggest(word, known.iter().copied());
+            let stop = if guess.is_empty() { "." } else { "" };
+            let known = known.join(", ");
+            return format!("unknown {ours} `{word}`{guess}{stop} The {ours}s here are: {known}");
+        }
+    }
+    message.replace("missing field", "missing key").replace("duplicate field", "repeated key")
+}

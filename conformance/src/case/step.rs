@@ -1,0 +1,194 @@
+//! A step: one action, and what must come of it.
+
+use super::forms::{is_default, parse_scalar};
+use super::{Expect, Requirements, calls, memory};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, MapAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::borrow::Cow;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub action: Action,
+    /// What every driver must give.
+    pub expect: Expect,
+    /// What the simulator must give, key by key in place of `expect`.
+    pub simulator: Expect,
+    /// On a driver that lacks any of this, the step is left out.
+    pub requires: Requirements,
+}
+
+impl Step {
+    pub fn new(action: Action, expect: Expect) -> Self {
+        Self { action, expect, simulator: Expect::default(), requires: Requirements::default() }
+    }
+}
+
+/// Each line is a step's key, its arguments, and the keys of `expect` that it understands besides
+/// `result` and those about the log.
+macro_rules! actions {
+    ($($key:ident => $variant:ident($arguments:ty) [$($understood:ident)*],)*) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Action {
+            $($variant($arguments),)*
+        }
+
+        const ACTIONS: &[&str] = &[$(stringify!($key)),*];
+
+        impl Action {
+            /// The key that the action is written with.
+            pub fn key(&self) -> &'static str {
+                match self {
+                    $(Self::$variant(_) => stringify!($key),)*
+                }
+            }
+
+            pub(super) fn understands(&self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$variant(_) => {
+                        &["result", "log", "log_lacks", "log_empty", $(stringify!($understood)),*]
+                    })*
+                }
+            }
+
+            fn read<'de, A: MapAccess<'de>>(key: &str, map: &mut A) -> Result<Self, A::Error> {
+                match key {
+                    $(stringify!($key) => map.next_value().map(Self::$variant),)*
+                    _ => Err(de::Error::unknown_field(key, ACTIONS)),
+                }
+            }
+
+            fn write<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+                match self {
+                    $(Self::$variant(it) => map.serialize_entry(self.key(), it),)*
+                }
+            }
+
+            fn schemas(generator: &mut SchemaGenerator) -> Vec<Schema> {
+                vec![$(generator.subschema_for::<$arguments>()),*]
+            }
+        }
+    };
+}
+
+actions! {
+    create => Create(calls::Create) [imports kernels],
+    dynamic_link => DynamicLink(calls::DynamicLink) [],
+    properties => Properties(calls::Properties) [imports kernels],
+    inspect_linkage => InspectLinkage(calls::InspectLinkage) [],
+    kernel => Kernel(calls::Kernel) [],
+    kernel_name => KernelName(calls::KernelName) [size text],
+    kernel_names => KernelNames(calls::Query) [size kernels order],
+    build_log => BuildLog(calls::Query) [size],
+    native_binary => NativeBinary(calls::Query) [markers same_as],
+    function_pointer => FunctionPointer(calls::FunctionPointer) [],
+    global_pointer => GlobalPointer(calls::GlobalPointer) [size],
+    destroy => Destroy(calls::Destroy) [],
+    launch => Launch(memory::Launch) [],
+    allocate => Allocate(memory::Allocate) [],
+    copy => Copy(memory::MemoryCopy) [],
+    read => Read(memory::Read) [],
+    free => Free(memory::Free) [],
+}
+
+const MODIFIERS: [&str; 3] = ["expect", "simulator", "requires"];
+
+/// A step's key, checked as it is read so that the error has its line.
+struct Key(&'static str);
+
+impl<'de> Deserialize<'de> for Key {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parse_scalar(deserializer, "a step's key", |text| {
+            let keys = || ACTIONS.iter().chain(&MODIFIERS);
+            keys().find(|key| **key == text).map(|key| Key(key)).ok_or_else(|| {
+                let keys: Vec<_> = keys().map(|key| format!("`{key}`")).collect();
+                format!("unknown field `{text}`, expected one of {}", keys.join(", "))
+            })
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Step {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(StepVisitor)
+    }
+}
+
+struct StepVisitor;
+
+impl<'de> Visitor<'de> for StepVisitor {
+    type Value = Step;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a step, such as `create: {name: app, inputs: [a.spv]}`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Step, A::Error> {
+        let mut action: Option<Action> = None;
+        let (mut expect, mut simulator, mut requires) = Default::default();
+        let mut seen = Vec::new();
+        while let Some(Key(key)) = map.next_key()? {
+            match (key, &action) {
+                _ if seen.contains(&key) => return Err(de::Error::duplicate_field(key)),
+                ("expect", _) => expect = map.next_value()?,
+                ("simulator", _) => simulator = map.next_value()?,
+                ("requires", _) => requires = map.next_value()?,
+                (_, None) => action = Some(Action::read(key, &mut map)?),
+                (_, Some(first)) => {
+                    return Err(de::Error::custom(format_args!(
+                        "a step has one action, but this has `{}` and `{key}`; begin each with `- `",
+                        first.key()
+                    )));
+                }
+            }
+            seen.push(key);
+        }
+        let action = action.ok_or_else(|| {
+            de::Error::custom(format_args!("a step needs an action: {}", ACTIONS.join(", ")))
+        })?;
+        Ok(Step { action, expect, simulator, requires })
+    }
+}
+
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.action.write(&mut map)?;
+        if !is_default(&self.requires) {
+            map.serialize_entry("requires", &self.requires)?;
+        }
+        for (key, expect) in [("expect", &self.expect), ("simulator", &self.simulator)] {
+            if !is_default(expect) {
+                map.serialize_entry(key, expect)?;
+            }
+        }
+        map.end()
+    }
+}
+
+impl JsonSchema for Step {
+    fn schema_name() -> Cow<'static, str> {
+        "Step".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut schemas = Action::schemas(generator);
+        let expect = generator.subschema_for::<Expect>();
+        schemas.extend([expect.clone(), expect, generator.subschema_for::<Requirements>()]);
+        let keys = ACTIONS.iter().chain(&MODIFIERS).map(|key| (*key).to_owned());
+        let properties: serde_json::Map<_, _> =
+            keys.zip(schemas.into_iter().map(Schema::to_value)).collect();
+        let one_action: Vec<_> =
+            ACTIONS.iter().map(|key| serde_json::json!({"required": [key]})).collect();
+        json_schema!({
+            "description": "One action. `expect` is what every driver must give, and `simulator` \
+                what the simulator must. A driver that lacks what it `requires` leaves it out.",
+            "type": "object",
+            "properties": properties,
+            "additionalProperties": false,
+            "oneOf": one_action,
+        })
+    }
+}

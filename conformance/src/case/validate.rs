@@ -1,0 +1,178 @@
+//! What makes a well-formed case wrong, found before any driver is asked.
+
+use super::{Action, Argument, Case, Create, Data, Destroy, Input, Launch, Parameter, Step};
+
+/// The path of a key, and what is wrong there.
+type Checked = Result<(), (String, String)>;
+
+fn require(holds: bool, key: &str, problem: impl Into<String>) -> Checked {
+    if holds { Ok(()) } else { Err((key.to_owned(), problem.into())) }
+}
+
+fn within(outer: impl std::fmt::Display, checked: Checked) -> Checked {
+    checked.map_err(|(key, problem)| (format!("{outer}.{key}"), problem))
+}
+
+fn each<T>(key: &str, items: &[T], check: impl Fn(&T) -> Checked) -> Checked {
+    let mut items = items.iter().enumerate();
+    items.try_for_each(|(index, item)| within(format_args!("{key}.{index}"), check(item)))
+}
+
+fn valid<T>(key: &str, result: Result<T, String>) -> Result<T, (String, String)> {
+    result.map_err(|problem| (key.to_owned(), problem))
+}
+
+pub(super) fn case(case: &Case) -> Checked {
+    require(!case.modes.is_empty(), "modes", "the case has no mode, so it would never run")?;
+    for name in case.environment.keys() {
+        let problem = format!("a case may set only variables that begin with ZESIM_, not {name}");
+        require(name.starts_with("ZESIM_"), &format!("environment.{name}"), problem)?;
+    }
+    each("steps", &case.steps, |it| step(case, it))?;
+    require(
+        case.steps.iter().any(expects_something),
+        "steps",
+        "the case expects nothing; give a step an `expect`, such as `{result: SUCCESS}`",
+    )
+}
+
+fn expects_something(step: &Step) -> bool {
+    let reads = match &step.action {
+        Action::Launch(launch) => launch.args.iter().any(|it| it.expected().next().is_some()),
+        Action::Read(_) => true,
+        _ => false,
+    };
+    reads || !step.simulator.or(&step.expect).keys().is_empty()
+}
+
+fn step(case: &Case, step: &Step) -> Checked {
+    let (action, understood) = (step.action.key(), step.action.understands());
+    for (block, expect) in [("expect", &step.expect), ("simulator", &step.simulator)] {
+        for key in expect.keys() {
+            let known = understood.join(", ");
+            let problem = format!("a `{action}` step cannot expect `{key}`; it has: {known}");
+            require(understood.contains(&key), &format!("{block}.{key}"), problem)?;
+        }
+        let allows_nothing = expect.result.as_ref().is_some_and(|codes| codes.is_empty());
+        require(!allows_nothing, &format!("{block}.result"), "no result is allowed")?;
+    }
+    within(action, arguments(case, &step.action))
+}
+
+fn arguments(case: &Case, action: &Action) -> Checked {
+    use Parameter::*;
+    match action {
+        Action::Create(it) => create(case, it),
+        Action::DynamicLink(it) => omits(&it.omit, &[PhModules, PhLinkLog]),
+        Action::Kernel(it) => omits(&it.omit, &[HModule, PKernelName]),
+        Action::GlobalPointer(it) => omits(&it.omit, &[PSize, Pptr]),
+        Action::KernelName(it) => query_size(it.size),
+        Action::KernelNames(it) | Action::BuildLog(it) | Action::NativeBinary(it) => {
+            query_size(it.size)
+        }
+        Action::Destroy(it) => destroy(it),
+        Action::Launch(it) => launch(it),
+        Action::Allocate(it) => has_values(it.data()),
+        Action::Read(it) => has_values(it.data()),
+        _ => Ok(()),
+    }
+}
+
+fn omits(omitted: &[Parameter], possible: &[Parameter]) -> Checked {
+    let names = serde_json::json!(possible).to_string().replace(['"', '[', ']'], "");
+    let problem = format!("this step can omit only {}", names.replace(',', ", "));
+    require(omitted.iter().all(|it| possible.contains(it)), "omit", problem)
+}
+
+fn query_size(size: Option<usize>) -> Checked {
+    const LIMIT: usize = 1 << 26;
+    require(size.unwrap_or(0) <= LIMIT, "size", format!("the size is at most {LIMIT}"))
+}
+
+fn has_values(data: Result<Option<Data>, String>) -> Checked {
+    let given = valid("", data)?.is_some_and(|data| !data.bytes.is_empty());
+    require(given, "", "values are needed, such as `u32: [1, 2]`")
+}
+
+fn create(case: &Case, create: &Create) -> Checked {
+    use Parameter::*;
+    omits(&create.omit, &[PInputModule, PInputModules, InputSizes, PhBuildLog])?;
+    require(create.threads != Some(0), "threads", "at least one thread is needed")?;
+    let in_descriptor = create.omit.iter().any(|it| matches!(it, PInputModules | InputSizes));
+    require(
+        !in_descriptor || case.modes.iter().all(|mode| create.uses_descriptor(*mode)),
+        "omit",
+        "that is a field of the program descriptor; add `descriptor: true`",
+    )?;
+    require(
+        create.descriptor != Some(false) || (create.inputs.len() == 1 && create.outer.is_none()),
+        "descriptor",
+        "without the program descriptor there is exactly one input, and no `outer`",
+    )?;
+    each("inputs", &create.inputs, |it| input(case, it))?;
+    create.outer.iter().try_for_each(|outer| {
+        outer.input.iter().try_for_each(|it| within("outer.input", input(case, it)))?;
+        within("outer", constants(outer.constants.as_deref()))
+    })
+}
+
+fn input(case: &Case, input: &Input) -> Checked {
+    if let Some(file) = &input.file {
+        let problem = format!("{} is not beside the case or in a `search` folder", file.display());
+        require(case.resolve(file).is_file(), "file", problem)?;
+    }
+    constants(input.constants.as_deref())
+}
+
+fn constants(constants: Option<&[super::Constant]>) -> Checked {
+    each("constants", constants.unwrap_or_default(), |it| {
+        if it.null_pointer { Ok(()) } else { has_values(it.data()) }
+    })
+}
+
+fn destroy(destroy: &Destroy) -> Checked {
+    omits(&destroy.omit, &[Parameter::HModule])?;
+    let named = [&destroy.module, &destroy.kernel, &destroy.log].into_iter().flatten().count();
+    let objects = named + usize::from(destroy.context) + destroy.omit.len();
+    require(objects == 1, "", "give exactly one of `module`, `kernel`, `log`, `context` and `omit`")
+}
+
+fn launch(launch: &Launch) -> Checked {
+    let both = launch.module.is_some() && launch.program.is_some();
+    require(!both, "program", "give `module` or `program`, not both")?;
+    for (key, sizes) in [("items", &launch.items), ("group", &launch.group)] {
+        require(sizes.len() <= 3, key, "there are at most three dimensions")?;
+        require(!sizes.contains(&0), key, "a size cannot be 0")?;
+    }
+    let (items, group) = launch.range();
+    let divides = items.iter().zip(group).all(|(items, group)| items % group == 0);
+    require(divides, "group", "`items` must be a multiple of `group` in each dimension")?;
+    each("args", &launch.args, argument)
+}
+
+fn argument(argument: &Argument) -> Checked {
+    let data = valid("", argument.data())?;
+    let kinds =
+        [data.is_some(), argument.buffer.is_some(), argument.local.is_some(), argument.unset];
+    require(
+        kinds.iter().filter(|given| **given).count() == 1,
+        "",
+        "an argument is exactly one of: values such as `u32: [1, 2]`, `buffer`, `local`, `unset`",
+    )?;
+    require(data.as_ref().is_none_or(|it| !it.bytes.is_empty()), "", "a buffer cannot be empty")?;
+    let expects = argument.expected().next().is_some();
+    let stray = !expects && (argument.marker || argument.tolerance.is_some());
+    require(!stray, "", "`marker` and `tolerance` need an `expect`")?;
+    let buffer = data.filter(|data| !data.scalar && !argument.by_value);
+    require(
+        buffer.is_some() || argument.buffer.is_some() || (!expects && argument.offset == 0),
+        "expect",
+        "only a buffer has `expect` or `offset`; write its values as a list, such as `u32: [0]`",
+    )?;
+    let Some(buffer) = buffer else { return Ok(()) };
+    argument.expected().try_for_each(|values| {
+        let count = valid("expect", Data::new(buffer.element, values))?.bits().count();
+        let held = buffer.bits().count();
+        require(count == held, "expect", format!("the buffer has {held} values, not {count}"))
+    })
+}
