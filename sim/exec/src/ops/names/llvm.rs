@@ -129,7 +129,7 @@ pub(super) fn operations() -> impl Iterator<Item = &'static str> {
 }
 
 /// Drops the parts such as `.i32`, `.v4f32` and `.p1i8`.
-fn without_types(name: &str) -> &str {
+pub(super) fn without_types(name: &str) -> &str {
     let is_type = |part: &[u8]| matches!(part, [b'i' | b'f' | b'v' | b'p', b'0'..=b'9', ..]);
     let dots = &mut name.match_indices('.').map(|(dot, _)| dot);
     dots.find(|dot| is_type(&name.as_bytes()[dot + 1..])).map_or(name, |dot| &name[..dot])

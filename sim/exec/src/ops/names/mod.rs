@@ -4,6 +4,8 @@ mod llvm;
 mod mangled;
 mod opencl_c;
 mod parallel;
+#[cfg(test)]
+mod tests;
 
 use rspirv::grammar::{
     ExtendedInstruction, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind,

@@ -1,0 +1,75 @@
+//! Seeded random kernels must give exactly PoCL's results.
+//!
+//! `ZESIM_RANDOM_BATCHES` asks for more than the one batch of kernels that runs by default.
+
+mod generator;
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use libtest_mimic::Trial;
+
+use crate::tools::{self, Found, ok};
+
+const BATCH: u64 = 6;
+
+pub fn trials() -> Vec<Trial> {
+    let batches = env::var("ZESIM_RANDOM_BATCHES").map_or(1, |count| count.parse().unwrap());
+    let trial = |batch| {
+        tools::trial(format!("random_kernels_agree_with_pocl::{batch}"), move || compare(batch * BATCH))
+    };
+    (0..batches).map(trial).collect()
+}
+
+fn compare(first_seed: u64) -> Found<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("kernels.cl");
+    let kernels: Vec<_> =
+        (0..BATCH).map(|index| generator::kernel(&format!("k{index}"), first_seed + index)).collect();
+    fs::write(&source, [generator::PRELUDE, &kernels.concat()].concat()).unwrap();
+
+    let expected = run_on_pocl(&source)?;
+    assert_eq!(expected.lines().count(), kernels.len());
+    let host = folder.path().join("level-zero");
+    tools::compile_c(host_source(), &host)?;
+    for (level, flags) in [("-O0", &[][..]), ("-O2", &[]), ("-O2", &["--no-checks"])] {
+        let module = source.with_file_name(format!("kernels{level}.spv"));
+        if !module.exists() {
+            translate(&source, level, &module)?;
+        }
+        let mut zesim = tools::zesim();
+        zesim.arg("exec").args(flags).arg("--").args([&host, &module]).arg(BATCH.to_string());
+        let actual = ok(&mut zesim);
+        assert_eq!(actual.lines().count(), kernels.len());
+        for ((actual, expected), kernel) in actual.lines().zip(expected.lines()).zip(&kernels) {
+            assert_eq!(actual, expected, "at {level} {flags:?}, in\n{}{kernel}", generator::PRELUDE);
+        }
+    }
+    Ok(())
+}
+
+fn host_source() -> PathBuf {
+    tools::repo("runner/tests/interop/kernels/host.c")
+}
+
+fn run_on_pocl(source: &Path) -> Found<String> {
+    tools::file("/usr/include/CL/cl.h")?;
+    let (vendor, host) = (tools::file("/etc/OpenCL/vendors/pocl.icd")?, source.with_file_name("opencl"));
+    ok(tools::program("gcc")?.arg(host_source()).args(["-DOPENCL", "-lOpenCL", "-o"]).arg(&host));
+    let mut pocl = Command::new(host);
+    pocl.env("OCL_ICD_VENDORS", vendor).env("POCL_CACHE_DIR", source.with_file_name("cache"));
+    Ok(ok(pocl.arg(source).arg(BATCH.to_string())))
+}
+
+fn translate(source: &Path, level: &str, module: &Path) -> Found<()> {
+    let bitcode = module.with_extension("bc");
+    let options = ["-cl-std=CL1.2", "-target", "spir64", "-emit-llvm", "-w", "-c", level];
+    ok(tools::program("clang-15")?.args(options).arg(source).arg("-o").arg(&bitcode));
+    // Debian's translator cannot take `freeze`, which the optimiser emits.
+    let mut translator = tools::dpcpp("compiler/llvm-spirv")?;
+    translator.args(["--spirv-ext=+SPV_INTEL_arbitrary_precision_integers", "--spirv-allow-unknown-intrinsics"]);
+    ok(translator.arg(&bitcode).arg("-o").arg(module));
+    Ok(())
+}
