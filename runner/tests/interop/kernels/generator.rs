@@ -24,7 +24,8 @@ const ROUNDINGS: [&str; 5] = ["", "_rte", "_rtz", "_rtp", "_rtn"];
 
 /// In a pattern, `$` is a fresh operand, `@` one that is no NaN, `T` the type, `S` the signed
 /// integer type of its shape, and `W` one in which arithmetic wraps.
-const ANY: &[&str] = &["select($, $, (S)($ < $))", "select($, $, (S)($ == $))", "(($ >= $) ? $ : $)"];
+const ANY: &[&str] =
+    &["select($, $, (S)($ < $))", "select($, $, (S)($ == $))", "(($ >= $) ? $ : $)"];
 const INTEGER: &[&str] = &[
     "convert_T(convert_W($) + convert_W($))",
     "convert_T(convert_W($) - convert_W($))",
@@ -129,7 +130,8 @@ struct Generator {
 pub fn kernel(name: &str, seed: u64) -> String {
     let mut generator = Generator { rng: Rng::with_seed(seed), variables: Vec::new() };
     let lanes = generator.pick(&[1, 2, 3, 4, 8, 16]);
-    let declarations: String = [1, 1, 1, lanes, lanes, lanes].map(|n| generator.declare(n)).concat();
+    let declarations: String =
+        [1, 1, 1, lanes, lanes, lanes].map(|n| generator.declare(n)).concat();
     let body: String = (0..5).map(|_| generator.uniform_statement()).collect();
     format!(
         "// Seed {seed}
@@ -209,7 +211,9 @@ impl Generator {
             text += &format!("{name} = isnan({name}) ? {} : {name};\n", self.input(ty));
         }
         let bits = format!("as_{}({name})", ty.unsigned());
-        text + &(0..ty.lanes).map(|lane| format!("h = stir(h, {});\n", ty.lane(&bits, lane))).collect::<String>()
+        text + &(0..ty.lanes)
+            .map(|lane| format!("h = stir(h, {});\n", ty.lane(&bits, lane)))
+            .collect::<String>()
     }
 
     fn condition(&mut self) -> String {
@@ -233,7 +237,12 @@ impl Generator {
                 format!("atomic_{name}((global uint *)(out + ITEMS) + {counter}, (uint)h);\n")
             }
             5 | 6 => {
-                format!("if ({}) {{\n{}}} else {{\n{}}}\n", self.condition(), inner(self), inner(self))
+                format!(
+                    "if ({}) {{\n{}}} else {{\n{}}}\n",
+                    self.condition(),
+                    inner(self),
+                    inner(self)
+                )
             }
             7 | 8 => format!(
                 "for (uint n = h % 5; n > 0; n--) {{\n{}if ({}) {};\n{}}}\n",
@@ -254,11 +263,14 @@ impl Generator {
     /// A statement that the whole work-group reaches, so that it may hold barriers.
     fn uniform_statement(&mut self) -> String {
         let barrier = "barrier(CLK_LOCAL_MEM_FENCE);\n";
-        let exchange = format!("shared[place] = h;\n{barrier}h = stir(h, shared[h % GROUP]);\n{barrier}");
+        let exchange =
+            format!("shared[place] = h;\n{barrier}h = stir(h, shared[h % GROUP]);\n{barrier}");
         let statement = self.statement(2);
         match self.rng.u32(..6) {
             0 => statement + &exchange,
-            1 => format!("for (uint n = 0; n <= get_group_id(0); n++) {{\n{statement}{exchange}}}\n"),
+            1 => {
+                format!("for (uint n = 0; n <= get_group_id(0); n++) {{\n{statement}{exchange}}}\n")
+            }
             _ => statement,
         }
     }

@@ -18,7 +18,9 @@ const BATCH: u64 = 6;
 pub fn trials() -> Vec<Trial> {
     let batches = env::var("ZESIM_RANDOM_BATCHES").map_or(1, |count| count.parse().unwrap());
     let trial = |batch| {
-        tools::trial(format!("random_kernels_agree_with_pocl::{batch}"), move || compare(batch * BATCH))
+        tools::trial(format!("random_kernels_agree_with_pocl::{batch}"), move || {
+            compare(batch * BATCH)
+        })
     };
     (0..batches).map(trial).collect()
 }
@@ -26,8 +28,9 @@ pub fn trials() -> Vec<Trial> {
 fn compare(first_seed: u64) -> Found<()> {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("kernels.cl");
-    let kernels: Vec<_> =
-        (0..BATCH).map(|index| generator::kernel(&format!("k{index}"), first_seed + index)).collect();
+    let kernels: Vec<_> = (0..BATCH)
+        .map(|index| generator::kernel(&format!("k{index}"), first_seed + index))
+        .collect();
     fs::write(&source, [generator::PRELUDE, &kernels.concat()].concat()).unwrap();
 
     let expected = run_on_pocl(&source)?;
@@ -44,7 +47,12 @@ fn compare(first_seed: u64) -> Found<()> {
         let actual = ok(&mut zesim);
         assert_eq!(actual.lines().count(), kernels.len());
         for ((actual, expected), kernel) in actual.lines().zip(expected.lines()).zip(&kernels) {
-            assert_eq!(actual, expected, "at {level} {flags:?}, in\n{}{kernel}", generator::PRELUDE);
+            assert_eq!(
+                actual,
+                expected,
+                "at {level} {flags:?}, in\n{}{kernel}",
+                generator::PRELUDE
+            );
         }
     }
     Ok(())
@@ -56,7 +64,8 @@ fn host_source() -> PathBuf {
 
 fn run_on_pocl(source: &Path) -> Found<String> {
     tools::file("/usr/include/CL/cl.h")?;
-    let (vendor, host) = (tools::file("/etc/OpenCL/vendors/pocl.icd")?, source.with_file_name("opencl"));
+    let (vendor, host) =
+        (tools::file("/etc/OpenCL/vendors/pocl.icd")?, source.with_file_name("opencl"));
     ok(tools::program("gcc")?.arg(host_source()).args(["-DOPENCL", "-lOpenCL", "-o"]).arg(&host));
     let mut pocl = Command::new(host);
     pocl.env("OCL_ICD_VENDORS", vendor).env("POCL_CACHE_DIR", source.with_file_name("cache"));
@@ -69,7 +78,10 @@ fn translate(source: &Path, level: &str, module: &Path) -> Found<()> {
     ok(tools::program("clang-15")?.args(options).arg(source).arg("-o").arg(&bitcode));
     // Debian's translator cannot take `freeze`, which the optimiser emits.
     let mut translator = tools::dpcpp("compiler/llvm-spirv")?;
-    translator.args(["--spirv-ext=+SPV_INTEL_arbitrary_precision_integers", "--spirv-allow-unknown-intrinsics"]);
+    translator.args([
+        "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers",
+        "--spirv-allow-unknown-intrinsics",
+    ]);
     ok(translator.arg(&bitcode).arg("-o").arg(module));
     Ok(())
 }

@@ -13,8 +13,9 @@ use rstest::rstest;
 use zesim_exec::{Allocation, Allocations, Argument, Launch, Options, Program, Range};
 
 use crate::kernel::SLOT;
-use crate::table::{Row, Table, Type, Value};
+use crate::table::{Passing, Row, Table, Type, Value};
 
+const TOPICS: [&str; 4] = ["conversions", "integers", "reals", "vectors"];
 const GROUP_SIZE: usize = 16;
 
 struct Rows(Allocation);
@@ -87,13 +88,15 @@ fn check(table: &Table<'_>, spelling: &str, last_operand: Option<u64>) -> Result
         .map_err(|error| format!("{spelling} ({}): {error}", table.signature))
 }
 
-#[rstest]
-fn operations_give_the_results_in_their_tables(
-    #[values("conversions", "integers", "reals", "vectors")] topic: &str,
-) {
+fn read_tables(topic: &str) -> String {
     let committed = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/ops/tables");
     let folder = env::var_os("ZESIM_OPS_TABLES").map_or_else(committed, PathBuf::from);
-    let text = fs::read_to_string(folder.join(topic).with_extension("txt")).unwrap();
+    fs::read_to_string(folder.join(topic).with_extension("txt")).unwrap()
+}
+
+#[rstest]
+fn operations_give_the_results_in_their_tables(#[values(0, 1, 2, 3)] topic: usize) {
+    let text = read_tables(TOPICS[topic]);
     let mut outcomes = Vec::new();
     for (table, lanes) in table::parse(&text).zip([2, 3, 4, 8, 16].into_iter().cycle()) {
         outcomes.extend(table.spellings.iter().map(|spelling| check(&table, spelling, None)));
@@ -110,4 +113,34 @@ fn operations_give_the_results_in_their_tables(
     assert!(!outcomes.is_empty());
     let failures: Vec<_> = outcomes.into_iter().filter_map(Result::err).collect();
     assert!(failures.is_empty(), "{} kernels failed:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// Gives each operation the operand types of others.
+#[test]
+fn operands_of_the_wrong_type_are_refused_or_run() {
+    let texts = TOPICS.map(read_tables);
+    let tables: Vec<_> = texts.iter().flat_map(|text| table::parse(text)).collect();
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut refused = 0;
+    for (index, table) in tables.iter().enumerate() {
+        let other = &tables[rng.usize(..tables.len())];
+        let mut changed = if index % 4 == 0 { other.clone() } else { table.clone() };
+        let types = changed.operands.iter_mut().chain(&mut changed.results);
+        *rng.choice(types.collect::<Vec<_>>()).unwrap() =
+            Type { passing: Passing::Value, ..other.operands[0] };
+        let spelling = rng.choice(&table.spellings).unwrap();
+        let mut memory = vec![0; GROUP_SIZE * kernel::row_size(&changed)];
+        if let Err(error) = launch(&kernel::text(&changed, spelling, None), &mut memory, 1) {
+            assert!(!error.to_lowercase().contains("verifier"), "{spelling}: {error}");
+            refused += 1;
+        }
+    }
+    assert!(refused > tables.len() / 2);
+}
+
+#[test]
+fn printf_reports_a_string_that_it_cannot_read() {
+    let table = table::parse("\n= *i8x3 ptr -> i32\n@ printf\n| dead0000\n25,73,0 | ?;25,73,0");
+    let report = check(&table.last().unwrap(), "printf", None).unwrap_err();
+    assert!(report.contains("read") && report.contains("0xdead0000"), "{report}");
 }

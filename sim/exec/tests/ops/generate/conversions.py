@@ -56,13 +56,17 @@ def int_to_int(source: str, to: str, from_signed: bool) -> Iterator[str]:
 
     def saturating(names: list[str], to_signed: bool) -> str:
         names += built_in(to_signed, "_sat")
-        return table(names, signature, lambda x: saturate(x, bits, to_signed), [[*edges]], "lanewise")
+        return table(
+            names, signature, lambda x: saturate(x, bits, to_signed), [[*edges]], "lanewise"
+        )
 
     if source != to:
         names = [op, *built_in(True, ""), *built_in(False, "")]
         yield table(names, signature, int, [[*edges]], "lanewise")
         yield saturating([f"{op} +SaturatedConversion"], from_signed)
-    yield saturating([f"OpSatConvert{letter(from_signed)}To{letter(not from_signed)}"], not from_signed)
+    yield saturating(
+        [f"OpSatConvert{letter(from_signed)}To{letter(not from_signed)}"], not from_signed
+    )
 
 
 def real_to_int(source: str, to: str, is_signed: bool, mode: str) -> Iterator[str]:
@@ -83,7 +87,10 @@ def real_to_int(source: str, to: str, is_signed: bool, mode: str) -> Iterator[st
     names = [f"{op} +SaturatedConversion +{mode}"]
     if source == "f32" and to in C_NAMES:
         suffix = f"{c_name(to, is_signed)}_sat_{mode.lower()}"
-        names += [mangle(f"convert_{suffix}", [source]), mangle(f"__spirv_{op[2:]}_R{suffix}", [source])]
+        names += [
+            mangle(f"convert_{suffix}", [source]),
+            mangle(f"__spirv_{op[2:]}_R{suffix}", [source]),
+        ]
     if mode == "RTZ":
         names.append(f"llvm.fpto{letter(is_signed).lower()}i.sat.{to}.{source}")
         yield table([op], f"{source} -> {to}", plain, edges, "lanewise")
@@ -134,7 +141,9 @@ def short_formats() -> Iterator[str]:
     patterns = [[*dict.fromkeys(map(to_bfloat, edges))]]
     yield table(["OpConvertBF16ToFINTEL"], "i16 -> f32", from_bfloat, patterns, "lanewise")
     edges = narrowing_edges("f32", "tf32")
-    yield table(["OpRoundFToTF32INTEL"], "f32 -> f32", lambda x: rounded("tf32", x), [edges], "lanewise")
+    yield table(
+        ["OpRoundFToTF32INTEL"], "f32 -> f32", lambda x: rounded("tf32", x), [edges], "lanewise"
+    )
 
 
 def c_rounding(ty: str) -> Iterator[str]:

@@ -207,5 +207,5 @@ def extreme(function: Function) -> Function:
 
 
 def smoothstep(low: float, high: float, x: float) -> Exact:
-    t = min(max((Fraction(x) - Fraction(low)) / (Fraction(high) - Fraction(low)), 0), 1)
-    return Fraction(t * t * (3 - 2 * t))
+    t = (Fraction(min(max(x, low), high)) - Fraction(low)) / (Fraction(high) - Fraction(low))
+    return t * t * (3 - 2 * t)

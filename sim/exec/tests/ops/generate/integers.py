@@ -6,7 +6,18 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from values import INTS, Function, int_edges, mangle, read, saturate, signed, table, unsigned, width
+from values import (
+    INTS,
+    Function,
+    int_edges,
+    mangle,
+    read,
+    saturate,
+    signed,
+    table,
+    unsigned,
+    width,
+)
 
 WIDTHS = (*INTS, "i4", "i24", "i48")
 

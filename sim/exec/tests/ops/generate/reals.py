@@ -7,8 +7,20 @@ from fractions import Fraction
 from typing import Any
 
 import exact
-from exact import annex_f, mpmath, over_pi, rational
-from values import FORMATS, REALS, Function, greatest, least, mangle, real_edges, rounded, table, ulps
+import mpmath  # type: ignore[import-untyped,import-not-found,unused-ignore]
+from exact import annex_f, over_pi, rational
+from values import (
+    FORMATS,
+    REALS,
+    Function,
+    greatest,
+    least,
+    mangle,
+    real_edges,
+    rounded,
+    table,
+    ulps,
+)
 
 # Each has its bound for `float` and `double`; `half`'s is 2, or 4 where this is 16.
 ELEMENTARY: dict[str, tuple[Function, int]] = {
@@ -68,7 +80,13 @@ class Reals:
         self.unit, self.least_normal = 2.0**-precision, 2.0 ** (1 - top)
         ends = [least(ty), greatest(ty)]
         near_ties = [0.5 - self.unit / 2, 0.5, 1 - self.unit, 1, 1 + 2 * self.unit, 1.5, 2, 2.5]
-        large = [math.pi, 10.75, (top + 1) * math.log(2), 0.5 / self.unit + 1, 2.0 ** (top // 2 + 1)]
+        large = [
+            math.pi,
+            10.75,
+            (top + 1) * math.log(2),
+            0.5 / self.unit + 1,
+            2.0 ** (top // 2 + 1),
+        ]
         self.many = real_edges(ty, [*ends, self.least_normal, 1e-3, 0.3, *near_ties, *large], 20)
         self.some = real_edges(ty, [*ends, 0.3, 1, 3], 0.5)
         self.few = real_edges(ty, [1 + 2 * self.unit], 0.05)
@@ -213,7 +231,7 @@ class Reals:
         yield table("hypot", annex_f("hypot", mpmath.hypot), 2, 4)
         yield table("pow", exact.power, 2, 16)
         yield table("powr", exact.powr, 2, 16)
-        counts = [self.some, [0, 1, -1, 2, -2, 3, -3, 7, 100, -(1 << 31), (1 << 31) - 1]]
+        counts = self.some, [0, 1, -1, 2, -2, 3, -3, 7, 100, -(1 << 31), (1 << 31) - 1]
         yield table("pown llvm.powi", exact.power, counts, 16, "T i32 -> T")
         yield table("rootn", exact.rootn, counts, 16, "T i32 -> T")
 
@@ -222,7 +240,9 @@ class Reals:
         operands = [self.many] if count == 1 else [self.few] * 2
         yield self.table(names, function, operands, signature="T " * count + "-> bool")
         if built_in and self.ty == "f32":
-            yield self.table(f"cl:{built_in}", function, operands, signature="T " * count + "-> i32")
+            yield self.table(
+                f"cl:{built_in}", function, operands, signature="T " * count + "-> i32"
+            )
 
     def comparison(self, name: str, function: Function, built_in: str) -> Iterator[str]:
         def ordered(x: float, y: float) -> bool:
@@ -232,7 +252,9 @@ class Reals:
             return is_unordered(x, y) or function(x, y)
 
         is_inequality = name == "NotEqual"
-        yield from self.test(f"OpFOrd{name}" + " OpLessOrGreater" * is_inequality, built_in, ordered, 2)
+        yield from self.test(
+            f"OpFOrd{name}" + " OpLessOrGreater" * is_inequality, built_in, ordered, 2
+        )
         yield from self.test(f"OpFUnord{name}", "isnotequal" * is_inequality, unordered, 2)
 
     def tests(self) -> Iterator[str]:
@@ -244,9 +266,11 @@ class Reals:
         yield from test("OpIsNan", "isnan", math.isnan, 1)
         yield from test("OpIsInf", "isinf", math.isinf, 1)
         yield from test("OpIsFinite", "isfinite", math.isfinite, 1)
-        yield from test("OpIsNormal", "isnormal", lambda x: self.least_normal <= abs(x) < math.inf, 1)
+        yield from test(
+            "OpIsNormal", "isnormal", lambda x: self.least_normal <= abs(x) < math.inf, 1
+        )
         yield from test("OpSignBitSet", "signbit", lambda x: exact.sign(x) < 0, 1)
-        masks = [self.some, [1 << bit for bit in range(10)]]
+        masks = self.some, [1 << bit for bit in range(10)]
         yield self.table("llvm.is.fpclass", self.is_class, masks, signature="T i32 -> bool")
 
     def is_class(self, x: float, mask: int) -> bool:

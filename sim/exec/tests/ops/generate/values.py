@@ -16,7 +16,13 @@ INTS = ("i8", "i16", "i32", "i64")
 REALS = ("f16", "f32", "f64")
 MODES = ("RTE", "RTZ", "RTP", "RTN")
 # The bits of precision and the greatest exponent.
-FORMATS = {"f16": (11, 15), "f32": (24, 127), "f64": (53, 1023), "bf16": (8, 127), "tf32": (11, 127)}
+FORMATS = {
+    "f16": (11, 15),
+    "f32": (24, 127),
+    "f64": (53, 1023),
+    "bf16": (8, 127),
+    "tf32": (11, 127),
+}
 MANGLED = {
     "i8": "ch", "i16": "st", "i32": "ij", "i64": "lm",
     "f16": ("Dh", "Dh"), "f32": "ff", "f64": "dd",

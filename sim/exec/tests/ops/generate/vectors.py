@@ -45,7 +45,9 @@ def norm(vector: Vector) -> Fraction:
 def geometry(ty: str, lanes: int) -> Iterator[str]:
     vector = vector_type(ty, lanes)
     small = [(3.0, -4.0, 12.0, 0.5), (0.25, 7.0, -1.0, 2.0), (0.0, -0.0, 0.0, 0.0)]
-    ends = [tuple(rounded(ty, x * scale) for x in small[0]) for scale in (least(ty), greatest(ty) / 32)]
+    ends = [
+        tuple(rounded(ty, x * scale) for x in small[0]) for scale in (least(ty), greatest(ty) / 32)
+    ]
     whole, ranged = [x[:lanes] for x in small], [x[:lanes] for x in small + ends]
 
     def names(name: str, count: int) -> list[str]:
@@ -60,23 +62,30 @@ def geometry(ty: str, lanes: int) -> Iterator[str]:
         return tuple(a and rounded(ty, Fraction(a) / norm(x)) for a in x)
 
     def distance(x: Vector, y: Vector) -> float:
-        return rounded(ty, norm(tuple(Fraction(a) - Fraction(b) for a, b in zip(x, y, strict=True))))
+        return rounded(
+            ty, norm(tuple(Fraction(a) - Fraction(b) for a, b in zip(x, y, strict=True)))
+        )
 
     def cross(x: Vector, y: Vector) -> Vector:
         return (*(x[i] * y[j] - x[j] * y[i] for i, j in ((1, 2), (2, 0), (0, 1))), 0.0)[:lanes]
 
     bound = ulps(2)
-    yield table(names("length", 1), f"{vector} -> {ty}", lambda x: rounded(ty, norm(x)), [ranged], bound)
+    yield table(
+        names("length", 1), f"{vector} -> {ty}", lambda x: rounded(ty, norm(x)), [ranged], bound
+    )
     yield table(names("distance", 2), f"{vector} {vector} -> {ty}", distance, [ranged] * 2, bound)
     special = [(math.inf, 1.0, -math.inf, -2.0)[:lanes], (math.nan, math.inf, 0.0, 1.0)[:lanes]]
-    yield table(names("normalize", 1), f"{vector} -> {vector}", direction, [ranged + special], bound)
+    yield table(
+        names("normalize", 1), f"{vector} -> {vector}", direction, [ranged + special], bound
+    )
     pairs = [whole[:2]] * 2
     forms = ["OpDot"] * (lanes > 1) + [mangle("dot", [vector] * 2)]
     yield table(forms, f"{vector} {vector} -> {ty}", lambda x, y: float(dot(x, y)), pairs)
     if lanes > 1:
-        signature, operands = f"{vector} {ty} -> {vector}", [whole, [-1.5, math.inf]]
-        yield table(["OpVectorTimesScalar"], signature, lambda x, k: tuple(a * k for a in x), operands)
-        signature, operands = f"{vector} {ty} -> {vector}", [whole, [1.0]]
+        signature, operands = f"{vector} {ty} -> {vector}", (whole, [-1.5, math.inf])
+        yield table(
+            ["OpVectorTimesScalar"], signature, lambda x, k: tuple(a * k for a in x), operands
+        )
         forms = [mangle("fmax", [vector, ty])]
         yield table(forms, signature, lambda x, k: tuple(max(a, k) for a in x), operands)
     if lanes > 2:
@@ -149,7 +158,9 @@ def choices() -> Iterator[str]:
 def shuffle(ty: str, lanes: int, picked: int, sources: int) -> str:
     name = "shuffle" + "2" * (sources == 2)
     types = [vector_type(ty, lanes)] * sources + [f"i{width(ty)}x{picked}"]
-    operands = [[tuple(range(start * lanes + 1, (start + 1) * lanes + 1))] for start in range(sources)]
+    operands = [
+        [tuple(range(start * lanes + 1, (start + 1) * lanes + 1))] for start in range(sources)
+    ]
     masks = [tuple(range(picked))[::-1], tuple(37 * lane - 1 for lane in range(picked))]
 
     def pick(*vectors: Vector) -> Vector:
@@ -197,7 +208,10 @@ def transfers(ty: str, stored: str, lanes: int, is_aligned: bool) -> Iterator[st
         names = [f"vload{kind}{generic} {digits}".strip()]
         names.append(mangle(f"vload{kind}{digits}", ["i64", f"*{stored}"]))
         yield table(names, f"i64 {array} -> {vector}", load, [[0, 1], [memory]])
-    names = [f"vstore{kind}{generic}", mangle(f"vstore{kind}{digits}", [vector, "i64", f"*{stored}"])]
+    names = [
+        f"vstore{kind}{generic}",
+        mangle(f"vstore{kind}{digits}", [vector, "i64", f"*{stored}"]),
+    ]
     if ty != stored:
         names.append(f"vstore{kind}{generic}_r RTZ")
     yield table(names, f"{vector} i64 {array} ->", store, [[data], [0, 1], [memory]])
