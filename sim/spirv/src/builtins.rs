@@ -17,7 +17,9 @@ const OPENCL_FUNCTIONS: &str = "\
     write_mem_fence bit_reverse bitfield_insert bitfield_extract_signed \
     bitfield_extract_unsigned";
 
-const OPENCL_PREFIXES: [&str; 11] = [
+const OPENCL_PREFIXES: [&str; 13] = [
+    "dot_4x8packed_",
+    "dot_acc_sat_4x8packed_",
     "get_image_",
     "get_sub_group_",
     "intel_convert_",
