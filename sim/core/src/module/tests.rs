@@ -91,7 +91,8 @@ fn a_required_sub_group_size_must_be_the_devices() {
 #[test]
 fn the_program_descriptor_needs_its_extension() {
     let device = device_with(|profile| profile.extensions.clear());
-    let request = Request { inputs: vec![Input::default()], descriptor: true, ..Request::default() };
+    let request =
+        Request { inputs: vec![Input::default()], descriptor: true, ..Request::default() };
     assert_eq!(Module::create(&device, request).err().unwrap().kind, ErrorKind::Unsupported);
 }
 
