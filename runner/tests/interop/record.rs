@@ -1,7 +1,147 @@
 //! Summaries, recordings, comparisons and injected faults on real programs.
 
+use crate::sycl_corpus;
+use crate::tools::{self, Found, trial};
 use libtest_mimic::Trial;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+/// A name, the argument of `--fail`, and what `error_paths` must print. The runtime's first
+/// allocations are probes that it makes with the context.
+const FAULTS: &[(&str, &str, &str)] = &[
+    ("module", "zeModuleCreate:1:MODULE_BUILD_FAILURE", "exception at the kernel"),
+    ("kernel", "zeKernelCreate:1:OUT_OF_HOST_MEMORY", "exception at the kernel"),
+    ("allocation", "zeMemAllocShared:5+:OUT_OF_DEVICE_MEMORY", "null pointer"),
+    ("launch", "zeCommandListAppendLaunchKernel:1:OUT_OF_DEVICE_MEMORY", "exception at the kernel"),
+    ("device_loss", "zeCommandListAppendLaunchKernel:1:DEVICE_LOST", "exception at the kernel"),
+];
 
 pub fn trials() -> Vec<Trial> {
-    Vec::new()
+    let mut trials = vec![
+        trial("compare::a_linker_option_is_a_false_error", linker_option),
+        trial("compare::a_cache_hit_is_a_false_error", cache_hit),
+        trial("compare::an_expected_build_call_is_a_false_error", expected_build_call),
+        trial("compare::a_runtime_that_never_sees_the_variable", ignored_variable),
+        trial("record::a_cached_binary_replays", cached_binary),
+        trial("guides::reproducing", || guide("docs/reproducing.md")),
+        trial("guides::forced_link", || guide("docs/forced-link.md")),
+    ];
+    for (name, _) in sycl_corpus::recipes("corpus") {
+        trials.push(trial(format!("compare::same::{name}"), move || same(&name)));
+    }
+    for &(name, fault, expected) in FAULTS {
+        for adapter in ["v1", "v2"] {
+            let test = move || error_path(adapter, fault, expected);
+            trials.push(trial(format!("fail::{name}::{adapter}"), test));
+        }
+    }
+    trials
+}
+
+fn same(name: &str) -> Found<()> {
+    let output = tools::ok(&mut sycl_corpus::build("corpus", name)?.under_zesim(["compare"]));
+    assert!(output.contains("\nsame:"), "{output}");
+    Ok(())
+}
+
+#[track_caller]
+fn assert_verdict(compare: &mut Command, expected: &str) {
+    let ran = tools::run(compare);
+    assert!(ran.stdout.contains(expected), "{}{}", ran.stdout, ran.stderr);
+    assert_eq!(ran.code, Some(1));
+}
+
+fn usm(args: &[&str]) -> Found<Command> {
+    Ok(sycl_corpus::build("corpus", "usm")?.under_zesim(args))
+}
+
+/// `zesim compare` on a shell script, in which `$0` is a SYCL program.
+fn compare_script(script: &str) -> Found<Command> {
+    let mut program = sycl_corpus::build("corpus", "usm")?;
+    let usm = std::mem::replace(&mut program.path, "sh".into());
+    let mut command = program.under_zesim(["compare"]);
+    command.args(["-c", script]).arg(usm);
+    Ok(command)
+}
+
+fn with_cache<'a>(command: &'a mut Command, cache: &Path) -> &'a mut Command {
+    command.env("SYCL_CACHE_PERSISTENT", "1").env("SYCL_CACHE_DIR", cache)
+}
+
+fn linker_option() -> Found<()> {
+    let expected = "known false error: a linker option, `-g`";
+    assert_verdict(usm(&["compare"])?.env("SYCL_PROGRAM_LINK_OPTIONS", "-g"), expected);
+    Ok(())
+}
+
+fn cache_hit() -> Found<()> {
+    let cache = tempfile::tempdir().unwrap();
+    let expected = "known false error: a hit in the persistent cache";
+    assert_verdict(with_cache(&mut usm(&["compare"])?, cache.path()), expected);
+    Ok(())
+}
+
+fn expected_build_call() -> Found<()> {
+    let script = "SYCL_UR_TRACE=2 \"$0\" | grep -o urProgramBuild";
+    assert_verdict(&mut compare_script(script)?, "known false error: an expected build call");
+    Ok(())
+}
+
+fn ignored_variable() -> Found<()> {
+    let expected = "ignored: SYCL_FORCE_LINK had no effect: the runtime's trace shows builds";
+    assert_verdict(&mut compare_script("env -u SYCL_FORCE_LINK \"$0\"")?, expected);
+    Ok(())
+}
+
+fn cached_binary() -> Found<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let (cache, recording) = (folder.path().join("cache"), folder.path().join("recording"));
+    tools::ok(with_cache(&mut usm(&["exec"])?, &cache));
+    tools::ok(with_cache(&mut usm(&["exec", "--record", recording.to_str().unwrap()])?, &cache));
+    let case = fs::read_to_string(recording.join("recording.yaml")).unwrap();
+    assert!(case.contains("format: native"), "{case}");
+    tools::ok(tools::zesim().arg("test").arg(recording));
+    Ok(())
+}
+
+fn error_path(adapter: &str, fault: &str, expected: &str) -> Found<()> {
+    let program = sycl_corpus::build("faults", "error_paths")?;
+    let output =
+        tools::ok(&mut program.under_zesim(["exec", "--adapter", adapter, "--fail", fault]));
+    assert!(output.starts_with(expected), "{output}");
+    Ok(())
+}
+
+/// Runs each `$` line of a page's console blocks beside the programs that it names. The lines shown
+/// after a command must be in its output, in order; `...` stands for any text.
+fn guide(page: &str) -> Found<()> {
+    let text = fs::read_to_string(tools::repo(page)).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for (topic, name) in
+        [("corpus", "usm"), ("corpus", "device_lib_online"), ("faults", "error_paths")]
+    {
+        fs::copy(sycl_corpus::build(topic, name)?.path, folder.path().join(name)).unwrap();
+    }
+    tools::file("/usr/include/level_zero/ze_api.h")?;
+    tools::file("/usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1")?;
+    let zesim = Path::new(env!("CARGO_BIN_EXE_zesim")).parent().unwrap();
+    let path = format!("{}:{}", zesim.display(), env::var("PATH").unwrap());
+
+    let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("exec 2>&1; {line}")]).current_dir(&folder).env("PATH", &path);
+        let ran = tools::run(shell.env("LD_LIBRARY_PATH", tools::installed("dpcpp/lib")?));
+        assert!(!shown.trim().is_empty() || ran.code == Some(0), "`{line}`\n{}", ran.stdout);
+        let mut rest = ran.stdout.as_str();
+        for piece in shown.lines().flat_map(|line| line.split("...")).map(str::trim) {
+            let after = rest.split_once(piece).map(|(_, after)| after);
+            rest = after.unwrap_or_else(|| panic!("`{line}` lacks `{piece}`:\n{}", ran.stdout));
+        }
+    }
+    Ok(())
 }

@@ -106,3 +106,42 @@ impl Trace {
 fn enclosed(value: &str, open: char, close: char) -> &str {
     value.split_once(open).and_then(|(_, rest)| rest.strip_suffix(close)).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rstest::rstest;
+
+    const FROM_IL: &str = "CreateWithIL(.length = 8, .phProgram = 0x70 (0x10))";
+    const FROM_BINARY: &str = "CreateWithBinary(.numDevices = 1, .phProgram = 0x70 (0x10))";
+    const COMPILE: &str = "CompileExp(.hProgram = 0x10, .numDevices = 1, .pOptions = 0x71 ())";
+    const LINK: &str = "LinkExp(.phPrograms = 0x72 {0x20, 0x10}, .pOptions = 0x73 (), .phProgram = 0x74 (nullptr))";
+
+    fn trace(succeeded: &[&str], last: &str, result: &str) -> Trace {
+        let mut trace = Trace::default();
+        for (call, result) in
+            succeeded.iter().map(|&call| (call, "SUCCESS")).chain([(last, result)])
+        {
+            assert!(trace.read(&format!("   <--- urProgram{call} -> UR_RESULT_{result};")));
+        }
+        trace
+    }
+
+    #[rstest]
+    #[case::aot(&[FROM_BINARY], LINK, Some(FalseError::AotImage))]
+    #[case::cache(&[FROM_BINARY], COMPILE, Some(FalseError::CachedBinary))]
+    #[case::a_true_link_error(&[FROM_IL, COMPILE], LINK, None)]
+    #[case::a_reused_handle(&[FROM_BINARY, FROM_IL, COMPILE], LINK, None)]
+    fn a_failure_is_a_false_error_only_for_a_known_cause(
+        #[case] before: &[&str],
+        #[case] failed: &str,
+        #[case] expected: Option<FalseError>,
+    ) {
+        assert_eq!(trace(before, failed, "ERROR_INVALID_OPERATION").false_error, expected);
+    }
+
+    #[test]
+    fn a_call_that_the_adapter_lacks_does_not_count() {
+        assert_eq!(trace(&[LINK], LINK, "ERROR_UNSUPPORTED_FEATURE").links, 1);
+    }
+}
