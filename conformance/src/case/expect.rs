@@ -1,6 +1,7 @@
 //! What must come of a step.
 
-use super::{Code, OneOrMany};
+use super::{Code, Constant, ModuleCounts, OneOrMany};
+use crate::manager::{Call, Errc, FalseError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,4 +54,19 @@ expectations! {
     markers: Vec<u32>,
     /// A module whose native binary must be the same.
     same_as: String,
+    /// The `sycl::errc` of the exception that a SYCL program would catch.
+    error: Errc,
+    /// The known false error that mode `link` must give. The step is then taken as in mode `build`.
+    false_error: FalseError,
+    /// The runtime's calls to its adapter.
+    calls: Vec<Call>,
+    modules: ModuleCounts,
+    /// The symbols that nothing defines and that the error names, in any order.
+    unresolved: Vec<String>,
+    /// The archive members whose images are linked.
+    members: Vec<String>,
+    /// Some text from each warning about kernels that are left out.
+    warnings: Vec<String>,
+    /// The values of specialization constants that the bundle knows.
+    constants: Vec<Constant>,
 }

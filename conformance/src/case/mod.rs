@@ -9,6 +9,7 @@ mod input;
 mod lines;
 mod load;
 mod memory;
+mod programs;
 mod step;
 mod validate;
 
@@ -17,9 +18,11 @@ pub use code::Code;
 pub use data::{Data, Element, Hex, Number, Series, Tolerance, Values};
 pub use expect::Expect;
 pub use forms::{OneOrMany, Version};
+pub(crate) use forms::suggest;
 pub use input::{Constant, Input, InputError, Replacement};
 pub use load::LoadError;
 pub use memory::*;
+pub use programs::*;
 pub use step::{Action, Step};
 
 use forms::is_default;

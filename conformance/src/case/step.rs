@@ -1,7 +1,7 @@
 //! A step: one action, and what must come of it.
 
 use super::forms::{is_default, parse_scalar};
-use super::{Expect, Requirements, calls, memory};
+use super::{Expect, Requirements, calls, memory, programs};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, MapAccess, Visitor};
 use serde::ser::SerializeMap;
@@ -91,6 +91,16 @@ actions! {
     copy => Copy(memory::MemoryCopy) [],
     read => Read(memory::Read) [],
     free => Free(memory::Free) [],
+    program => Program(Box<programs::Program>)
+        [error false_error calls modules kernels unresolved members warnings],
+    bundle => Bundle(programs::Bundle) [error calls modules unresolved],
+    syclbin => Syclbin(programs::Syclbin) [error false_error calls modules kernels unresolved],
+    compile => Compile(programs::FromInput) [error calls modules constants],
+    build => Build(programs::FromInput)
+        [error false_error calls modules kernels unresolved constants],
+    link => Link(programs::Link) [error calls modules kernels unresolved constants],
+    link_concurrently => LinkConcurrently(programs::LinkConcurrently)
+        [error modules kernels unresolved],
 }
 
 const MODIFIERS: [&str; 3] = ["expect", "simulator", "requires"];

@@ -1,5 +1,7 @@
 //! What makes a well-formed case wrong, found before any driver is asked.
 
+mod programs;
+
 use super::{Action, Argument, Case, Create, Data, Destroy, Input, Launch, Parameter, Step};
 
 /// The path of a key, and what is wrong there.
@@ -53,6 +55,7 @@ fn step(case: &Case, step: &Step) -> Checked {
             let problem = format!("a `{action}` step cannot expect `{key}`; it has: {known}");
             require(understood.contains(&key), &format!("{block}.{key}"), problem)?;
         }
+        within(block, constants(expect.constants.as_deref()))?;
         let allows_nothing = expect.result.as_ref().is_some_and(|codes| codes.is_empty());
         require(!allows_nothing, &format!("{block}.result"), "no result is allowed")?;
     }
@@ -74,7 +77,7 @@ fn arguments(case: &Case, action: &Action) -> Checked {
         Action::Launch(it) => launch(it),
         Action::Allocate(it) => has_values(it.data()),
         Action::Read(it) => has_values(it.data()),
-        _ => Ok(()),
+        _ => programs::arguments(case, action),
     }
 }
 
