@@ -1,10 +1,44 @@
-//! `zesim exec`.
+//! `zesim exec`: runs a program on the simulated GPU.
 
-use std::process::ExitCode;
+mod child;
+mod loader;
+mod simulation;
+
+pub use simulation::Simulation;
+
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+use zesim_control::{Settings, attachment};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Ends as the program does, but with 1 instead of 0 if a check found a bug.")]
+pub struct Args {
+    #[command(flatten)]
+    simulation: Simulation,
+    #[command(flatten)]
+    journal: crate::journal::Args,
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    program: Vec<OsString>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`zesim exec` is not built yet")
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut command = Command::new(&args.program[0]);
+    command.args(&args.program[1..]).envs(args.simulation.variables()?);
+    let session = args.journal.start(&mut command)?;
+
+    let cannot_run = || format!("cannot run {}", args.program[0].display());
+    let status = child::run(&mut command).with_context(cannot_run)?;
+
+    let journal = command.get_envs().find(|(name, _)| *name == Settings::JOURNAL);
+    let attached = journal.and_then(|(_, folder)| folder.map(|it| attachment::is_marked(it.as_ref())));
+    if attached == Some(false) && !args.simulation.names_loader() {
+        loader::explain_absence();
+    }
+    let passed = session.finish().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        false
+    });
+    Ok(if status.success() && !passed { ExitCode::FAILURE } else { child::end_like(status) })
 }

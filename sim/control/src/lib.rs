@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod attachment;
 mod fault;
 pub mod journal;
 pub mod native;

@@ -204,7 +204,7 @@ impl Kernel {
         })
     }
 
-    fn readable_name(&self) -> String {
+    pub fn readable_name(&self) -> String {
         zesim_spirv::demangle(self.name()).to_string()
     }
 

@@ -12,6 +12,18 @@ use zesim_control::journal::Report;
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
+    static DETAILS: RefCell<Vec<String>> = RefCell::default();
+}
+
+fn is_tracing(driver: &Driver) -> bool {
+    driver.platform.journal.as_ref().is_some_and(|journal| journal.options().trace)
+}
+
+/// Adds what the arguments do not show, such as a new handle, to this call's line in the trace.
+pub(crate) fn trace_detail(detail: impl FnOnce() -> String) {
+    if state::started().is_some_and(is_tracing) {
+        let _ = DETAILS.try_with(|details| details.borrow_mut().push(detail()));
+    }
 }
 
 /// The description of this thread's last error, valid until its next.
@@ -59,13 +71,12 @@ fn conclude(
     arguments: &[(&str, &dyn Debug)],
     outcome: Result<()>,
 ) -> ze_result_t {
-    let platform = &driver.platform;
-    if platform.journal.as_ref().is_some_and(|journal| journal.options().trace) {
+    if is_tracing(driver) {
         trace(name, arguments, &outcome);
     }
     let Err(Error { code, message, bug }) = outcome else { return ze_result_t::SUCCESS };
     if let Some(bug) = bug {
-        platform.report(Report { message: format!("{name}: {}", bug.message), ..bug });
+        driver.platform.report(Report { message: format!("{name}: {}", bug.message), ..bug });
     }
     if code.is_error() {
         let text = CString::new(format!("{name}: {message}").replace('\0', "\\0"));
@@ -77,13 +88,13 @@ fn conclude(
 fn trace(name: &str, arguments: &[(&str, &dyn Debug)], outcome: &Result<()>) {
     let arguments: Vec<_> =
         arguments.iter().map(|(name, value)| format!("{name}={value:?}")).collect();
-    let result = match outcome {
-        Ok(()) => ze_result_t::SUCCESS.to_string(),
-        Err(Error { code, message, .. }) => match message.lines().next() {
-            Some(cause) => format!("{code} ({cause})"),
-            None => code.to_string(),
-        },
-    };
-    let line = format!("zesim: {name}({}) -> {result}\n", arguments.join(", "));
+    let mut details = DETAILS.try_with(RefCell::take).unwrap_or_default();
+    let mut result = ze_result_t::SUCCESS;
+    if let Err(error) = outcome {
+        result = error.code;
+        details.extend(error.message.lines().next().map(str::to_owned));
+    }
+    let details = if details.is_empty() { "".into() } else { format!(" ({})", details.join(", ")) };
+    let line = format!("zesim: {name}({}) -> {result}{details}\n", arguments.join(", "));
     let _ = io::stderr().write_all(line.as_bytes());
 }

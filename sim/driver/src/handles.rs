@@ -4,7 +4,7 @@
 use crate::api::{self, BuildLog};
 use crate::caller::FromCaller;
 use crate::error::require;
-use crate::{Error, Result, caller, state};
+use crate::{Error, Result, caller, guard, state};
 use parking_lot::RwLock;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::any::Any;
@@ -82,6 +82,7 @@ pub(crate) fn create<H: Handle>(object: Arc<H::Object>) -> H {
     let number = table.next;
     table.next += STEP;
     table.objects.insert(number, object);
+    guard::trace_detail(|| format!("new {} {number:#x}", H::NOUN));
     H::from_number(number)
 }
 

@@ -8,6 +8,7 @@ mod caller;
 mod error;
 mod guard;
 mod handles;
+mod loader;
 mod state;
 mod tables;
 

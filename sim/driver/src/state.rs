@@ -3,10 +3,10 @@
 use crate::api::MemoryModule;
 use crate::{Error, Result, handles};
 use std::io::{self, Write};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 use zesim_abi::*;
 use zesim_control::journal::Journal;
-use zesim_control::{Injector, Settings};
+use zesim_control::{Injector, Settings, attachment};
 use zesim_core::Platform;
 
 pub(crate) struct Driver {
@@ -18,21 +18,27 @@ pub(crate) struct Driver {
     pub memories: Vec<zes_mem_handle_t>,
 }
 
+static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
+
 pub(crate) fn driver() -> Result<&'static Driver> {
-    static DRIVER: LazyLock<Result<Driver>> = LazyLock::new(|| {
-        start().map_err(|cause| {
-            // Runtimes take a failed zeInit to mean that there is no device, and say nothing.
-            let _ = writeln!(io::stderr(), "zesim: error: {cause}");
-            Error::new(ze_result_t::UNINITIALIZED, cause)
-        })
-    });
-    DRIVER.as_ref().map_err(Error::clone)
+    let refuse = |cause| {
+        // Runtimes take a failed zeInit to mean that there is no device, and say nothing.
+        let _ = writeln!(io::stderr(), "zesim: error: {cause}");
+        Error::new(ze_result_t::UNINITIALIZED, cause)
+    };
+    DRIVER.get_or_init(|| start().map_err(refuse)).as_ref().map_err(Error::clone)
+}
+
+/// The driver, for code that also runs while it starts.
+pub(crate) fn started() -> Option<&'static Driver> {
+    DRIVER.get()?.as_ref().ok()
 }
 
 fn start() -> Result<Driver, String> {
     let settings = Settings::from_environment().map_err(|error| error.to_string())?;
     // A process that outlives `zesim exec` finds the journal gone, and can do without it.
     let journal = settings.journal.as_ref().filter(|folder| folder.exists()).map(|folder| {
+        attachment::mark(folder);
         Journal::open(folder)
             .map_err(|error| format!("{}: {}: {error}", Settings::JOURNAL, folder.display()))
     });

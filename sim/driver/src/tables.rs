@@ -81,7 +81,10 @@ pub(crate) fn find(name: &str) -> Option<*const c_void> {
 
 fn unsupported(name: &str, warned: &Once) -> ze_result_t {
     guard::call(name, &[], || {
-        warned.call_once(|| _ = writeln!(io::stderr(), "zesim: warning: {name} is not supported"));
+        // Runtimes probe the management API for features, and expect refusals.
+        if !name.starts_with("zes") {
+            warned.call_once(|| _ = writeln!(io::stderr(), "zesim: warning: {name} is not supported"));
+        }
         Err(Error::new(ze_result_t::UNSUPPORTED_FEATURE, "zesim does not support this call"))
     })
 }

@@ -5,7 +5,7 @@ use super::queue::commands_of;
 use super::{Event, List, check_at_most};
 use crate::caller::{Array, array};
 use crate::error::require;
-use crate::{Result, handles};
+use crate::{Result, guard, handles};
 use std::sync::Arc;
 use zesim_abi::*;
 use zesim_core::{
@@ -238,6 +238,7 @@ pub(crate) fn zeCommandListAppendLaunchKernel(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
+    guard::trace_detail(|| format!("{:?} groups of `{}`", counts(groups), kernel.readable_name()));
     list.append(kernel.launch(GroupCount::Given(counts(groups)))?, signal, wait_count, waits)
 }
 

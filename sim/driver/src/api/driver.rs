@@ -3,7 +3,7 @@
 use super::check_at_most;
 use crate::caller::{self, Out, text_field};
 use crate::error::require;
-use crate::{Error, Result, guard, state, tables};
+use crate::{Error, Result, guard, loader, state, tables};
 use std::ffi::CStr;
 use std::sync::Arc;
 use zesim_abi::*;
@@ -15,7 +15,8 @@ pub(crate) fn zeInit(flags: u32) -> Result<()> {
     check_at_most(3, flags, "flags")?;
     let wanted = flags == 0 || flags & ZE_INIT_FLAG_GPU_ONLY != 0;
     require!(wanted, UNINITIALIZED, "zesim has only GPUs");
-    Ok(())
+    let refusal = |cause| Error::new(ze_result_t::UNINITIALIZED, cause).reported();
+    loader::mismatch().map(refusal).map_or(Ok(()), Err)
 }
 
 pub(crate) fn zeInitDrivers(

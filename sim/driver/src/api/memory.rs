@@ -3,7 +3,7 @@
 use super::check_at_most;
 use crate::caller::{Array, Out, chained};
 use crate::error::require;
-use crate::{Error, Result, handles, state};
+use crate::{Error, Result, guard, handles, state};
 use std::sync::Arc;
 use zesim_abi::*;
 use zesim_core::{Context, Device, FreePolicy, MemoryKind, Platform, Request};
@@ -63,7 +63,9 @@ fn is_relaxed(next: *const c_void) -> bool {
 }
 
 fn allocate(context: &Context, request: Request, pointer: Out<*mut c_void>) -> Result<()> {
-    pointer.set(context.allocate(request)? as *mut c_void);
+    let address = context.allocate(request)?;
+    guard::trace_detail(|| format!("new allocation {address:#x}"));
+    pointer.set(address as *mut c_void);
     Ok(())
 }
 

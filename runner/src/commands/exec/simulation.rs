@@ -1,0 +1,128 @@
+//! The options that shape the simulation, and the environment that they become.
+
+use super::loader;
+use anyhow::{Result, ensure};
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, PathBuf};
+use std::time::Duration;
+use zesim_control::{Fault, Profile, Quirk, Quirks, Settings, parse_seconds};
+
+pub type Variables = Vec<(&'static str, OsString)>;
+
+const DEVICE_SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
+
+#[derive(clap::Args)]
+pub struct Simulation {
+    /// Make the SYCL runtime compile and link every program instead of building it
+    #[arg(long)]
+    force_link: bool,
+    #[arg(long, value_name = "PROFILE", help = device_help())]
+    device: Option<PathBuf>,
+    /// Use this Level Zero loader instead of the one that the program would find
+    #[arg(long, value_name = "FILE")]
+    loader: Option<PathBuf>,
+    /// Make the SYCL runtime use this Level Zero adapter
+    #[arg(long)]
+    adapter: Option<Adapter>,
+    /// Imitate a real driver's bug; `zesim quirks` lists them
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    quirk: Vec<Quirk>,
+    /// Make the Nth call of a function fail, as in zeMemAllocDevice:2:OUT_OF_DEVICE_MEMORY; N+
+    /// also fails all later ones
+    #[arg(long, value_name = "CALL:N:CODE", value_delimiter = ',')]
+    fail: Vec<Fault>,
+    /// Do not check kernels and calls for bugs
+    #[arg(long)]
+    no_checks: bool,
+    /// End a kernel, or a wait that nothing can satisfy, after this long; 0 means never
+    /// [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Adapter {
+    V1,
+    V2,
+}
+
+fn device_help() -> String {
+    let names = Vec::from_iter(Profile::built_in_names()).join(", ");
+    format!("A device profile: a YAML file, or one of {names}")
+}
+
+impl Simulation {
+    pub(super) fn names_loader(&self) -> bool {
+        self.loader.is_some()
+    }
+
+    /// What to add to the environment. An option overrides a variable that is already there.
+    pub fn variables(&self) -> Result<Variables> {
+        let driver = crate::assets::driver()?;
+        ensure!(
+            !driver.as_os_str().as_bytes().contains(&b','),
+            "the loader cannot take the comma in {}: set XDG_CACHE_HOME to another folder",
+            driver.display()
+        );
+        let mut variables = vec![("ZE_ENABLE_ALT_DRIVERS", driver.into())];
+        variables.extend(self.for_driver()?);
+        let settings = Settings::from_variables(|name| {
+            let ours = variables.iter().find(|(ours, _)| *ours == name);
+            ours.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
+        })?;
+        variables.extend(self.for_runtime(settings.checks));
+        if let Some(file) = &self.loader {
+            variables.extend(loader::select(file)?);
+        }
+        Ok(variables)
+    }
+
+    fn for_driver(&self) -> Result<Variables> {
+        let mut variables = Variables::new();
+        let inherited = env::var_os(Settings::DEVICE).filter(|name| !name.is_empty());
+        if let Some(device) = self.device.clone().or(inherited.map(PathBuf::from)) {
+            Profile::load(&device)?;
+            // The program may change its folder before it loads the driver.
+            let built_in = Profile::built_in_names().any(|name| device.as_os_str() == name);
+            let device = if built_in { device } else { path::absolute(device)? };
+            variables.push((Settings::DEVICE, device.into()));
+        }
+        if !self.quirk.is_empty() {
+            let quirks: Quirks = self.quirk.iter().copied().collect();
+            variables.push((Settings::QUIRKS, quirks.to_string().into()));
+        }
+        if !self.fail.is_empty() {
+            let faults: Vec<_> = self.fail.iter().map(Fault::to_string).collect();
+            variables.push((Settings::FAIL, faults.join(",").into()));
+        }
+        if self.no_checks {
+            variables.push((Settings::CHECKS, "0".into()));
+        }
+        if let Some(timeout) = self.timeout {
+            variables.push((Settings::TIMEOUT, timeout.as_secs_f64().to_string().into()));
+        }
+        Ok(variables)
+    }
+
+    fn for_runtime(&self, checks: bool) -> Variables {
+        // A selector such as `level_zero:1` already chooses among our devices.
+        let selector = env::var(DEVICE_SELECTOR)
+            .ok()
+            .filter(|terms| terms.split(';').all(|term| term.starts_with("level_zero:")));
+        let mut variables = vec![(DEVICE_SELECTOR, selector.unwrap_or("level_zero:*".into()).into())];
+        if checks {
+            // The runtime's pool would hide small allocations' bounds and frees from the driver.
+            variables.push(("UR_L0_DISABLE_USM_ALLOCATOR", "1".into()));
+        }
+        if self.force_link {
+            variables.push(("SYCL_FORCE_LINK", "1".into()));
+        }
+        if let Some(adapter) = self.adapter {
+            let second = if adapter == Adapter::V2 { "1" } else { "0" };
+            variables.push(("SYCL_UR_USE_LEVEL_ZERO_V2", second.into()));
+        }
+        variables
+    }
+}
