@@ -32,7 +32,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let status = child::run(&mut command).with_context(cannot_run)?;
 
     let journal = command.get_envs().find(|(name, _)| *name == Settings::JOURNAL);
-    let attached = journal.and_then(|(_, folder)| folder.map(|it| attachment::is_marked(it.as_ref())));
+    let attached =
+        journal.and_then(|(_, folder)| folder.map(|it| attachment::is_marked(it.as_ref())));
     if attached == Some(false) && !args.simulation.names_loader() {
         loader::explain_absence();
     }

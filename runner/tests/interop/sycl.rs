@@ -1,7 +1,73 @@
 //! Real SYCL programs on the simulator.
 
+use crate::sycl_corpus::{self, Program};
+use crate::tools::{self, Found, trial};
 use libtest_mimic::Trial;
+use std::process::Command;
 
 pub fn trials() -> Vec<Trial> {
-    Vec::new()
+    let mut trials = vec![
+        trial("sycl::persistent_cache", persistent_cache),
+        trial("sycl::device_profiles", device_profiles),
+    ];
+    for folder in ["corpus", "apps"] {
+        trials.extend(sycl_corpus::recipes(folder).into_iter().map(|(name, _)| {
+            trial(format!("sycl::{folder}::{name}"), move || {
+                passes_in_every_mode(&sycl_corpus::build(folder, &name)?);
+                Ok(())
+            })
+        }));
+    }
+    trials
+}
+
+fn passes_in_every_mode(program: &Program) {
+    for adapter in ["v1", "v2"] {
+        let under = |options: &[&str]| {
+            program.under_zesim(["exec", "--adapter", adapter].iter().chain(options))
+        };
+        passes(&mut under(&[]));
+        passes(&mut under(&["--force-link"]));
+        let layer = ["ZE_ENABLE_VALIDATION_LAYER", "ZE_ENABLE_PARAMETER_VALIDATION"];
+        passes(under(&[]).envs(layer.map(|name| (name, "1"))));
+    }
+}
+
+/// Also holds that the checks raise no false alarm, and that no unsupported call is made.
+fn passes(command: &mut Command) {
+    let tools::Ran { code, stdout, stderr } = tools::run(command);
+    let clean = code == Some(0) && stdout.ends_with("PASS\n") && !stderr.contains("zesim:");
+    assert!(clean, "{command:?}: {code:?}\n{stdout}\n{stderr}");
+}
+
+fn persistent_cache() -> Found<()> {
+    let program = sycl_corpus::build("corpus", "spec_const")?;
+    let folder = tempfile::tempdir().unwrap();
+    let summary = folder.path().join("summary.json");
+    for format in ["spirv", "native"] {
+        let mut command = program.under_zesim(["exec", "--summary", summary.to_str().unwrap()]);
+        passes(command.env("SYCL_CACHE_PERSISTENT", "1").env("SYCL_CACHE_DIR", folder.path()));
+        let summary: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(&summary).unwrap()).unwrap();
+        assert_eq!(summary["modules"][0]["format"], format);
+    }
+    Ok(())
+}
+
+/// Each profile takes the runtime down other paths: host buffers, immediate lists, two devices.
+fn device_profiles() -> Found<()> {
+    let runs = [
+        ("tgllp", "corpus", "buffers"),
+        ("pvc", "corpus", "events"),
+        ("pvc", "apps", "pipeline"),
+        ("minimal", "corpus", "reduction"),
+        ("dual", "apps", "pipeline"),
+    ];
+    for (profile, folder, name) in runs {
+        passes(&mut sycl_corpus::build(folder, name)?.under_zesim(["exec", "--device", profile]));
+    }
+    let doubles = sycl_corpus::build("apps", "solver")?;
+    let refused = tools::run(&mut doubles.under_zesim(["exec", "--device", "tgllp"]));
+    assert!(refused.code != Some(0) && refused.stderr.contains("fp64"), "{}", refused.stderr);
+    Ok(())
 }

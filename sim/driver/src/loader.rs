@@ -4,11 +4,13 @@ use std::ffi::CStr;
 use zesim_control::attachment::LOADER_ADVICE;
 
 const LOADER: &CStr = c"libze_loader.so.1";
-const ADAPTERS: [&CStr; 2] = [c"libur_adapter_level_zero.so.0", c"libur_adapter_level_zero_v2.so.0"];
+const ADAPTERS: [&CStr; 2] =
+    [c"libur_adapter_level_zero.so.0", c"libur_adapter_level_zero_v2.so.0"];
 
 /// Why the process must not go on to use a device, if so.
 pub(crate) fn mismatch() -> Option<String> {
-    let sycl = ADAPTERS.iter().any(|adapter| exports(adapter, c"urGetGlobalProcAddrTable").is_some());
+    let sycl =
+        ADAPTERS.iter().any(|adapter| exports(adapter, c"urGetGlobalProcAddrTable").is_some());
     (sycl && exports(LOADER, c"zeInitDrivers") == Some(false)).then(|| {
         format!(
             "the Level Zero loader is too old for this SYCL runtime, which would crash: \

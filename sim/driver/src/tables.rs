@@ -83,7 +83,9 @@ fn unsupported(name: &str, warned: &Once) -> ze_result_t {
     guard::call(name, &[], || {
         // Runtimes probe the management API for features, and expect refusals.
         if !name.starts_with("zes") {
-            warned.call_once(|| _ = writeln!(io::stderr(), "zesim: warning: {name} is not supported"));
+            warned.call_once(|| {
+                _ = writeln!(io::stderr(), "zesim: warning: {name} is not supported")
+            });
         }
         Err(Error::new(ze_result_t::UNSUPPORTED_FEATURE, "zesim does not support this call"))
     })

@@ -18,7 +18,11 @@ pub fn select(file: &Path) -> Result<Variables> {
     let file = path::absolute(file)?;
     check(file.as_os_str()).with_context(|| format!("cannot use the loader {}", file.display()))?;
     let folder = file.parent().unwrap_or(&file);
-    ensure!(!contains(&file, b':'), "the dynamic linker cannot take the colon in {}", file.display());
+    ensure!(
+        !contains(&file, b':'),
+        "the dynamic linker cannot take the colon in {}",
+        file.display()
+    );
 
     // A loader from outside the system needs the C++ library that it came with.
     let bundled = folder.join("libstdc++.so.6");

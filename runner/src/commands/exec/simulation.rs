@@ -111,7 +111,8 @@ impl Simulation {
         let selector = env::var(DEVICE_SELECTOR)
             .ok()
             .filter(|terms| terms.split(';').all(|term| term.starts_with("level_zero:")));
-        let mut variables = vec![(DEVICE_SELECTOR, selector.unwrap_or("level_zero:*".into()).into())];
+        let mut variables =
+            vec![(DEVICE_SELECTOR, selector.unwrap_or("level_zero:*".into()).into())];
         if checks {
             // The runtime's pool would hide small allocations' bounds and frees from the driver.
             variables.push(("UR_L0_DISABLE_USM_ALLOCATOR", "1".into()));
