@@ -25,8 +25,9 @@ impl CaseResult {
     }
 
     /// A line for a result that needs no action, and the whole story for one that does.
-    pub fn to_text(&self) -> String {
-        if self.fails_the_run() { self.details() } else { self.line() }
+    pub fn to_text(&self, verbose: bool) -> String {
+        let in_full = self.fails_the_run() || (verbose && self.failure.is_some());
+        if in_full { self.details() } else { self.line() }
     }
 
     /// Says whether the result is worth showing without `--verbose`.
@@ -41,11 +42,12 @@ impl CaseResult {
     }
 
     /// The place, the expected and actual values, the driver's log and a command to rerun it.
-    pub fn details(&self) -> String {
+    pub(crate) fn details(&self) -> String {
         let status = self.status.to_string().to_uppercase();
         let mut text = format!("{status:<7} {}: {}\n", self.name(), self.title);
         if let Some(failure) = &self.failure {
-            let _ = writeln!(text, "  {}: {}", failure.place(), failure.message);
+            let said = format!("{}: {}", failure.place(), failure.message);
+            let _ = writeln!(text, "  {}", said.trim_start_matches(": "));
             let last_call = failure.steps.last().and_then(|step| step.calls.last());
             let last_call = last_call.filter(|_| self.status != Status::Fail);
             field(&mut text, "expected", failure.expected.as_deref().unwrap_or_default());

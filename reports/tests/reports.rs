@@ -96,7 +96,7 @@ fn advice_fails_only_a_strict_run(#[case] class: Class, #[case] strict: bool, #[
 
 #[test]
 fn a_failure_shows_its_place_values_and_log() {
-    let text = failed_with_log("undefined symbol foo").to_text();
+    let text = failed_with_log("undefined symbol foo").to_text(false);
     for part in ["link/a.yaml:7", "expected:   [3]", "actual:     [2]", "driver log: undefined"] {
         assert!(text.contains(part), "{text}");
     }
@@ -106,7 +106,7 @@ fn a_failure_shows_its_place_values_and_log() {
 fn markup_and_control_characters_stay_text() {
     let log = "</pre><img src=x>]]>&\"'\0\x07\x1b[31m\u{9b}\u{ffff}";
     let results = Results::new([failed_with_log(log)]);
-    for page in [results.to_html(), results.to_junit(), results.cases()[0].to_text()] {
+    for page in [results.to_html(), results.to_junit(), results.cases()[0].to_text(false)] {
         assert!(!page.contains(['\0', '\x07', '\x1b', '\u{9b}', '\u{ffff}']));
         assert!(page.contains(r"\u{0}\u{7}\u{1b}[31m"));
     }

@@ -1,0 +1,8 @@
+//! Runs a case in a process of its own, so that a driver that crashes, exits or hangs costs one case.
+
+mod process;
+mod target;
+pub mod worker;
+
+pub use process::{Ending, Run};
+pub use target::{DriverArgs, Target};
