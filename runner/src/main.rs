@@ -2,6 +2,7 @@
 
 mod assets;
 mod commands;
+mod harness;
 mod journal;
 mod output;
 
@@ -39,6 +40,8 @@ enum Command {
     Wrap(commands::wrap::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Worker(harness::worker::Args),
 }
 
 fn main() -> ExitCode {
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Command::Link(args) => commands::link::run(args),
         Command::Bundle(args) => commands::bundle::run(args),
         Command::Wrap(args) => commands::wrap::run(args),
+        Command::Worker(args) => harness::worker::run(args),
         Command::Completions { shell } => {
             clap_complete::generate(
                 shell,

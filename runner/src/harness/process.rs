@@ -62,7 +62,8 @@ impl Target {
 
         let (mut events, mut outcome) = (Vec::new(), None);
         let sent = fs::read(messages.path())?;
-        for message in serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok) {
+        for message in serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok)
+        {
             match message {
                 Message::Event(event) => events.push(event),
                 Message::Outcome(last) => outcome = Some(last),

@@ -21,7 +21,8 @@ pub fn cases(paths: &[PathBuf], others: &[&Path]) -> Result<Vec<Found>> {
     for path in paths {
         let cannot_read = || format!("cannot read {}", path.display());
         path.metadata().with_context(cannot_read)?;
-        for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(may_hold_cases) {
+        for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(may_hold_cases)
+        {
             let entry = entry.with_context(cannot_read)?;
             if !entry.file_type().is_dir() && (entry.depth() == 0 || is_yaml(entry.path())) {
                 files.insert(entry.path().canonicalize()?, entry.into_path());

@@ -81,7 +81,9 @@ impl Judge<'_> {
     fn agreement(&self, found: &Found, build: &Outcome, link: &Outcome) -> Option<CaseResult> {
         match Outcome::disagreement(&found.path, build, link) {
             Some(missed) => Some(self.failed(found, Mode::Both, Status::Fail, mismatch(&missed))),
-            None => self.baseline.lists(&found.id, Mode::Both).then(|| self.passed(found, Mode::Both)),
+            None => {
+                self.baseline.lists(&found.id, Mode::Both).then(|| self.passed(found, Mode::Both))
+            }
         }
     }
 
@@ -100,7 +102,13 @@ impl Judge<'_> {
         result
     }
 
-    fn failed(&self, found: &Found, mode: Mode, status: Status, mut failure: Failure) -> CaseResult {
+    fn failed(
+        &self,
+        found: &Found,
+        mode: Mode,
+        status: Status,
+        mut failure: Failure,
+    ) -> CaseResult {
         failure.rerun = self.rerun(found, mode);
         let mut result = self.passed(found, mode);
         (result.status, result.failure) = (status, Some(failure));
@@ -132,7 +140,8 @@ fn mismatch(missed: &conformance::Failure) -> Failure {
     let mut failure = Failure::default();
     (failure.file, failure.line) = (missed.file.display().to_string(), Some(missed.line));
     (failure.message, failure.log) = (missed.subject.clone(), missed.log.clone());
-    (failure.expected, failure.actual) = (Some(missed.expected.clone()), Some(missed.actual.clone()));
+    (failure.expected, failure.actual) =
+        (Some(missed.expected.clone()), Some(missed.actual.clone()));
     failure
 }
 

@@ -155,7 +155,10 @@ impl Args {
             let results = judge.results(found)?;
             let shown = results.iter().filter(|result| self.verbose || result.is_notable());
             let text: String = shown.map(|result| result.to_text(self.verbose)).collect();
-            progress.suspend(|| io::stdout().write_all(text.as_bytes()))?;
+            progress.suspend(|| match &found.case {
+                Ok(_) => io::stdout().write_all(text.as_bytes()),
+                Err(error) => writeln!(io::stderr(), "error: {error}"),
+            })?;
             progress.inc(1);
             Ok(results)
         };
