@@ -1,27 +1,32 @@
 //! Writes output files whole or not at all.
 
 use anyhow::{Context, Result};
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 /// Replaces `path` with `bytes`. A failure leaves the old file as it was.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))
+    write_with(path, |file| file.write_all(bytes.as_ref()))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Like `write`, for output that is too large to hold in memory.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    replace(path, fill).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     // Renaming over `/dev/null` or a pipe would destroy it.
     if path.exists() && !path.is_file() {
-        return fs::write(path, bytes);
+        return fill(&mut File::create(path)?);
     }
     // A symbolic link keeps pointing at the file that it names.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let mut staged = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(path.parent().unwrap_or(&path))?;
-    staged.write_all(bytes)?;
+    fill(staged.as_file_mut())?;
     staged.persist(&path)?;
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::output;
 use anyhow::{Context, Result, bail};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut cases = Vec::new();
-    let mut seen = HashMap::new();
+    let mut seen = BTreeMap::new();
     for path in &args.results {
         let path = if path.is_dir() { path.join(RESULTS) } else { path.clone() };
         for case in read(&path).with_context(|| path.display().to_string())?.cases() {
