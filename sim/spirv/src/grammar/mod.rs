@@ -64,17 +64,8 @@ impl Shape {
 fn classify(name: &str, op: Op) -> Class {
     use Op::*;
     match op {
-        Undef
-        | Variable
-        | UntypedVariableKHR
-        | ExtInst
-        | ExtInstWithForwardRefsKHR
-        | Line
-        | NoLine
-        | Nop
-        | AliasDomainDeclINTEL
-        | AliasScopeDeclINTEL
-        | AliasScopeListDeclINTEL => Class::Anywhere,
+        Undef | Line | NoLine | Nop => Class::Anywhere,
+        _ if is_variable(op) || is_extended(op) || is_aliasing(op) => Class::Anywhere,
         Capability | Extension | ExtInstImport | MemoryModel | EntryPoint | ExecutionMode
         | ExecutionModeId | TypeForwardPointer | AsmTargetINTEL | AsmINTEL => Class::Global,
         _ if op.is_debug() || op.is_annotation() || is_continuation(op) => Class::Global,
@@ -91,6 +82,10 @@ pub(crate) fn is_constant(op: Op) -> bool {
 
 pub(crate) fn is_variable(op: Op) -> bool {
     matches!(op, Op::Variable | Op::UntypedVariableKHR)
+}
+
+pub(crate) fn is_aliasing(op: Op) -> bool {
+    matches!(op, Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL)
 }
 
 pub(crate) fn is_extended(op: Op) -> bool {

@@ -115,6 +115,11 @@ fn check_global(module: &Module, instruction: Instruction) -> Result<(), ParseEr
             _ => expect(module, instruction, operands[0], Op::TypePointer),
         },
         Op::ConstantFunctionPointerINTEL => expect(module, instruction, operands[0], Op::Function),
+        op if grammar::is_aliasing(op) => {
+            let mut named =
+                operands.iter().filter(|&&id| !grammar::is_aliasing(module.defined(id).op()));
+            named.try_for_each(|&id| expect(module, instruction, id, Op::String))
+        }
         _ => check_variable(module, instruction),
     }
 }

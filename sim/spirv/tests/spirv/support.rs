@@ -63,3 +63,8 @@ pub fn link_all(modules: &[(String, Module)], options: LinkOptions) -> Result<Li
 pub fn count(module: &Module, op: Op) -> usize {
     module.instructions().filter(|instruction| instruction.op() == op).count()
 }
+
+/// Pairs of modules that use the less common parts of SPIR-V, one folder each.
+pub fn hard_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs")
+}

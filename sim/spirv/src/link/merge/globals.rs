@@ -181,7 +181,7 @@ impl<'a> Merger<'a, '_> {
     }
 
     fn add_decorations_to_key(&mut self, place: Place, instruction: Instruction) -> Identity {
-        if matches!(section_for(instruction.op()), Section::Aliasing) {
+        if grammar::is_aliasing(instruction.op()) {
             return Identity::Unique;
         }
         // Other types must not be declared twice, however they are decorated.
@@ -260,9 +260,7 @@ fn section_for(op: Op) -> Section {
     match op {
         Op::String => Section::Sources,
         Op::ExtInstImport => Section::ExtendedSets,
-        Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
-            Section::Aliasing
-        }
+        _ if grammar::is_aliasing(op) => Section::Aliasing,
         _ => Section::Globals,
     }
 }
