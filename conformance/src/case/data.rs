@@ -195,6 +195,12 @@ impl Data {
         }
     }
 
+    /// For the places that must have values.
+    pub(crate) fn required(given: Result<Option<Self>, String>) -> Result<Self, String> {
+        let given = given?.filter(|data| !data.bytes.is_empty());
+        given.ok_or_else(|| "values are needed, such as `u32: [1, 2]`".to_owned())
+    }
+
     /// The bits of each value.
     pub(crate) fn bits(&self) -> impl Iterator<Item = u64> {
         let little_endian = |bits, byte: &u8| bits << 8 | u64::from(*byte);

@@ -42,7 +42,7 @@ expectations! {
     log_empty: bool,
     /// Whether the module reports `ZE_MODULE_PROPERTY_FLAG_IMPORTS`.
     imports: bool,
-    /// All the kernels' names, in any order.
+    /// All the kernels' names, in any order. Each must be creatable, unless `imports` is true.
     kernels: Vec<String>,
     /// The kernels' names, in the order in which the driver gives them.
     order: Vec<String>,

@@ -66,6 +66,10 @@ impl Argument {
     pub fn expected(&self) -> impl Iterator<Item = &Values> {
         self.expect.iter().chain(&self.expect_any)
     }
+
+    pub(crate) fn expects(&self) -> bool {
+        self.expected().next().is_some()
+    }
 }
 
 with_data! {

@@ -24,6 +24,23 @@ impl Step {
     pub fn new(action: Action, expect: Expect) -> Self {
         Self { action, expect, simulator: Expect::default(), requires: Requirements::default() }
     }
+
+    /// The action and what it is about, such as `create app`.
+    pub(crate) fn heading(&self) -> String {
+        let (action, step) = (self.action.key(), serde_json::json!(self));
+        let keys = ["name", "kernel", "module", "program", "buffer", "from", "log"];
+        let subject = keys.iter().find_map(|key| step[action][key].as_str());
+        subject.map_or_else(|| action.to_owned(), |subject| format!("{action} {subject}"))
+    }
+
+    /// Whether the action itself states values that must come back.
+    pub(crate) fn reads(&self) -> bool {
+        match &self.action {
+            Action::Launch(launch) => launch.args.iter().any(memory::Argument::expects),
+            Action::Read(_) => true,
+            _ => false,
+        }
+    }
 }
 
 /// Each line is a step's key, its arguments, and the keys of `expect` that it understands besides
@@ -101,6 +118,19 @@ actions! {
     link => Link(programs::Link) [error calls modules kernels unresolved constants],
     link_concurrently => LinkConcurrently(programs::LinkConcurrently)
         [error modules kernels unresolved],
+}
+
+impl Action {
+    /// The name that the step gives to what it makes.
+    pub(crate) fn defines(&self) -> Option<&str> {
+        match self {
+            Self::Create(it) => Some(&it.name),
+            Self::Kernel(it) => Some(&it.name),
+            Self::GlobalPointer(it) => Some(&it.name),
+            Self::Allocate(it) => Some(&it.name),
+            _ => None,
+        }
+    }
 }
 
 const MODIFIERS: [&str; 3] = ["expect", "simulator", "requires"];

@@ -39,12 +39,7 @@ pub(super) fn case(case: &Case) -> Checked {
 }
 
 fn expects_something(step: &Step) -> bool {
-    let reads = match &step.action {
-        Action::Launch(launch) => launch.args.iter().any(|it| it.expected().next().is_some()),
-        Action::Read(_) => true,
-        _ => false,
-    };
-    reads || !step.simulator.or(&step.expect).keys().is_empty()
+    step.reads() || !step.simulator.or(&step.expect).keys().is_empty()
 }
 
 fn step(case: &Case, step: &Step) -> Checked {
@@ -93,8 +88,7 @@ fn query_size(size: Option<usize>) -> Checked {
 }
 
 fn has_values(data: Result<Option<Data>, String>) -> Checked {
-    let given = valid("", data)?.is_some_and(|data| !data.bytes.is_empty());
-    require(given, "", "values are needed, such as `u32: [1, 2]`")
+    valid("", Data::required(data)).map(drop)
 }
 
 fn create(case: &Case, create: &Create) -> Checked {
@@ -163,7 +157,7 @@ fn argument(argument: &Argument) -> Checked {
         "an argument is exactly one of: values such as `u32: [1, 2]`, `buffer`, `local`, `unset`",
     )?;
     require(data.as_ref().is_none_or(|it| !it.bytes.is_empty()), "", "a buffer cannot be empty")?;
-    let expects = argument.expected().next().is_some();
+    let expects = argument.expects();
     let stray = !expects && (argument.marker || argument.tolerance.is_some());
     require(!stray, "", "`marker` and `tolerance` need an `expect`")?;
     let buffer = data.filter(|data| !data.scalar && !argument.by_value);

@@ -1,0 +1,155 @@
+//! Memory, and the commands that a device executes. Addresses are numbers here.
+
+use super::connect::list;
+use super::{Called, Client, Object};
+use crate::case::Memory;
+use std::ptr::{null, null_mut};
+use std::time::Duration;
+use zesim_abi::*;
+
+/// Enough for any OpenCL type.
+const ALIGNMENT: usize = 128;
+const NO_EVENT: ze_event_handle_t = ze_event_handle_t::NULL;
+/// How long a copy of one word may take before the driver counts as executing nothing.
+const PROBE_LIMIT: Duration = Duration::from_secs(3);
+
+impl Client<'_> {
+    pub(crate) fn allocate(&self, device: usize, kind: Memory, size: usize) -> Called<usize> {
+        let (context, device) = (self.context, self.devices[device].handle);
+        let (on_device, on_host) = (Default::default(), Default::default());
+        let mut address = null_mut();
+        let out = &raw mut address;
+        match kind {
+            Memory::Host => {
+                ze!(self, zeMemAllocHost(context, &on_host, size, ALIGNMENT, out), "{size}")
+            }
+            Memory::Device => ze!(
+                self,
+                zeMemAllocDevice(context, &on_device, size, ALIGNMENT, device, out),
+                "{size}"
+            ),
+            Memory::Shared => ze!(
+                self,
+                zeMemAllocShared(context, &on_device, &on_host, size, ALIGNMENT, device, out),
+                "{size}"
+            ),
+        }?;
+        self.keep(Object::Memory(address as usize));
+        Ok(address as usize)
+    }
+
+    /// Whether commands take effect. A driver started without hardware accepts them and no more.
+    pub(crate) fn executes(&self) -> bool {
+        *self.executes.get_or_init(|| self.is_simulator || self.probe().unwrap_or(false))
+    }
+
+    fn probe(&self) -> Called<bool> {
+        let from = self.allocate(0, Memory::Host, 2 * size_of::<u32>())?;
+        let words = from as *mut [u32; 2];
+        // SAFETY: it is host memory of that size, which no command uses yet.
+        unsafe { words.write([1, 0]) };
+        let copy = |list| self.append_copy(list, from + size_of::<u32>(), from, size_of::<u32>());
+        self.submit(0, PROBE_LIMIT.as_nanos() as u64, copy)?;
+        // SAFETY: the copy is over.
+        Ok(unsafe { words.read_volatile() } == [1, 1])
+    }
+
+    pub(crate) fn copy(&self, device: usize, to: usize, from: usize, size: usize) -> Called {
+        self.submit(device, FOREVER, |list| self.append_copy(list, to, from, size))
+    }
+
+    pub(crate) fn write(&self, device: usize, to: usize, bytes: &[u8]) -> Called {
+        self.copy(device, to, bytes.as_ptr() as usize, bytes.len())
+    }
+
+    pub(crate) fn read(&self, device: usize, from: usize, size: usize) -> Called<Vec<u8>> {
+        let mut bytes = vec![0; size];
+        self.copy(device, bytes.as_mut_ptr() as usize, from, size)?;
+        Ok(bytes)
+    }
+
+    /// Without `value`, it asks for `size` bytes of local memory.
+    pub(crate) fn set_argument(
+        &self,
+        kernel: ze_kernel_handle_t,
+        index: u32,
+        size: usize,
+        value: Option<&[u8]>,
+    ) -> Called {
+        let value = value.map_or(null(), |it| it.as_ptr().cast());
+        ze!(self, zeKernelSetArgumentValue(kernel, index, size, value), "{index}, {size} bytes")
+    }
+
+    pub(crate) fn set_group(&self, kernel: ze_kernel_handle_t, [x, y, z]: [u32; 3]) -> Called {
+        ze!(self, zeKernelSetGroupSize(kernel, x, y, z), "{x}, {y}, {z}")
+    }
+
+    pub(crate) fn launch(
+        &self,
+        device: usize,
+        kernel: ze_kernel_handle_t,
+        groups @ [x, y, z]: [u32; 3],
+    ) -> Called {
+        let count = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
+        self.submit(device, FOREVER, |list| {
+            ze!(
+                self,
+                zeCommandListAppendLaunchKernel(list, kernel, &count, NO_EVENT, 0, null()),
+                "{kernel:?}, {groups:?} groups"
+            )
+        })
+    }
+
+    fn append_copy(
+        &self,
+        list: ze_command_list_handle_t,
+        to: usize,
+        from: usize,
+        size: usize,
+    ) -> Called {
+        ze!(
+            self,
+            zeCommandListAppendMemoryCopy(list, to as _, from as _, size, NO_EVENT, 0, null()),
+            "{size} bytes"
+        )
+    }
+
+    /// Executes one command, and waits for it.
+    fn submit(
+        &self,
+        device: usize,
+        limit: u64,
+        append: impl FnOnce(ze_command_list_handle_t) -> Called,
+    ) -> Called {
+        let mut commands = self.devices[device].commands.lock();
+        let (queue, list) = match *commands {
+            Some((queue, list)) => ze!(self, zeCommandListReset(list)).map(|()| (queue, list))?,
+            None => *commands.insert(self.create_queue(self.devices[device].handle)?),
+        };
+        append(list)?;
+        ze!(self, zeCommandListClose(list))?;
+        ze!(self, zeCommandQueueExecuteCommandLists(queue, 1, &list, ze_fence_handle_t::NULL))?;
+        ze!(self, zeCommandQueueSynchronize(queue, limit))
+    }
+
+    fn create_queue(
+        &self,
+        device: ze_device_handle_t,
+    ) -> Called<(ze_command_queue_handle_t, ze_command_list_handle_t)> {
+        let groups = list(|count, all| {
+            ze!(self, zeDeviceGetCommandQueueGroupProperties(device, count, all))
+        })?;
+        let mut flags = groups.iter().map(|it| it.flags);
+        let ordinal = flags.position(|it| it & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE != 0);
+        let (ordinal, mode) = (ordinal.unwrap_or(0) as u32, ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
+        let (mut queue, mut list) = Default::default();
+        let desc = ze_command_queue_desc_t { ordinal, mode, ..Default::default() };
+        ze!(self, zeCommandQueueCreate(self.context, device, &desc, &mut queue))?;
+        self.keep(Object::Queue(queue));
+        let desc =
+            ze_command_list_desc_t { commandQueueGroupOrdinal: ordinal, ..Default::default() };
+        ze!(self, zeCommandListCreate(self.context, device, &desc, &mut list))?;
+        self.keep(Object::List(list));
+        Ok((queue, list))
+    }
+}

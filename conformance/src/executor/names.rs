@@ -1,0 +1,102 @@
+//! The objects that steps have named.
+
+use super::{Session, Stop};
+use crate::case::{Element, Input, suggest};
+use crate::client::Query;
+use crate::manager::ModuleHandle;
+use std::collections::{BTreeMap, BTreeSet};
+use zesim_abi::*;
+
+#[derive(Default)]
+pub(super) struct Names {
+    /// A program may be several modules, each on one device.
+    pub(super) modules: BTreeMap<String, Vec<Module>>,
+    pub(super) logs: BTreeMap<String, ze_module_build_log_handle_t>,
+    pub(super) kernels: BTreeMap<String, Kernel>,
+    pub(super) buffers: BTreeMap<String, Buffer>,
+    /// What a step was left out of making, or failed to make as the case allowed.
+    pub(super) absent: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Module {
+    pub(super) device: usize,
+    pub(super) handle: ze_module_handle_t,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Kernel {
+    pub(super) module: Module,
+    pub(super) handle: ze_kernel_handle_t,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Buffer {
+    pub(super) device: usize,
+    pub(super) address: usize,
+    pub(super) element: Element,
+}
+
+impl Buffer {
+    pub(super) fn at(self, offset: isize) -> usize {
+        self.address.wrapping_add_signed(offset)
+    }
+}
+
+impl Session<'_> {
+    /// Lets later steps name a program's modules, each with its device's index.
+    pub(crate) fn bind_program(&mut self, name: &str, modules: Vec<(usize, ModuleHandle)>) {
+        let module = |(device, handle): (_, ModuleHandle)| Module { device, handle: handle.into() };
+        self.names.modules.insert(name.to_owned(), modules.into_iter().map(module).collect());
+    }
+
+    /// Finds what an earlier step named.
+    pub(crate) fn named<T: Clone>(
+        &self,
+        kind: &str,
+        known: &BTreeMap<String, T>,
+        name: &str,
+    ) -> Result<T, Stop> {
+        known.get(name).cloned().ok_or_else(|| {
+            if self.names.absent.contains(name) {
+                return Stop::LeaveOut(format!("this driver made no {kind} `{name}`"));
+            }
+            let guess = suggest(name, known.keys().map(String::as_str));
+            let expected = format!("the name of a {kind} from an earlier step");
+            self.fail_at("", "a mistake in the case", expected, format_args!("`{name}`{guess}"))
+        })
+    }
+
+    pub(super) fn modules(&self, name: &str) -> Result<Vec<Module>, Stop> {
+        self.named("module", &self.names.modules, name)
+    }
+
+    pub(super) fn module(&self, name: &str) -> Result<Module, Stop> {
+        match self.modules(name)?[..] {
+            [only] => Ok(only),
+            ref all => Err(self.fail_at("", format!("the modules of `{name}`"), 1, all.len())),
+        }
+    }
+
+    pub(super) fn buffer(&self, name: &str) -> Result<Buffer, Stop> {
+        self.named("buffer", &self.names.buffers, name)
+    }
+
+    pub(super) fn device(&self, index: usize) -> Result<usize, Stop> {
+        let count = self.client.devices.len();
+        let lacking = || Stop::Skip(format!("it needs device {index}, and the driver has {count}"));
+        (index < count).then_some(index).ok_or_else(lacking)
+    }
+
+    pub(crate) fn native_of(&mut self, name: &str) -> Result<Vec<u8>, Stop> {
+        let module = self.module(name)?;
+        self.must(self.client.fetch(Query::NativeBinary(module.handle)))
+    }
+
+    /// An input's bytes.
+    pub(crate) fn read(&mut self, input: &Input) -> Result<Vec<u8>, Stop> {
+        let native = input.native_of.as_ref().map(|name| self.native_of(name)).transpose()?;
+        let read = input.read(self.case, native);
+        read.map_err(|error| self.fail_at("", "a mistake in the case", "a readable input", error))
+    }
+}
