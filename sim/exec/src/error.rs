@@ -24,7 +24,6 @@ macro_rules! bail {
     ($($text:tt)*) => { return Err($crate::error::error!($($text)*)) };
 }
 
-#[allow(unused_macros)]
 macro_rules! ensure {
     ($condition:expr, $($text:tt)*) => {
         if !$condition {
@@ -33,7 +32,6 @@ macro_rules! ensure {
     };
 }
 
-#[allow(unused_imports)]
 pub(crate) use {bail, ensure, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,3 +74,18 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
+
+impl Fault {
+    pub(crate) fn new(kind: FaultKind, summary: String) -> Box<Self> {
+        Box::new(Self { kind, kernel: String::new(), summary, details: Vec::new() })
+    }
+
+    pub(crate) fn of_build(error: BuildError) -> Box<Self> {
+        Self::new(FaultKind::Build, "build failure".into()).with("cause", error.0)
+    }
+
+    pub(crate) fn with(mut self: Box<Self>, label: &'static str, text: String) -> Box<Self> {
+        self.details.push((label, text));
+        self
+    }
+}

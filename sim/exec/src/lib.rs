@@ -1,11 +1,25 @@
 //! Compile SPIR-V kernels to machine code and run them.
-#![allow(dead_code)]
+//!
+//! | Phase | Module | Result |
+//! |---|---|---|
+//! | Decode | `image` | types, constants, variables and the outline of each function |
+//! | Lower | `lower`, `ops` | the code of one work-item |
+//! | Compile | `compile` | machine code for each region between barriers |
+//! | Run | `run` | work-groups on every core, with checks and reports |
 
+mod compile;
 mod error;
+mod image;
 mod launch;
+mod limits;
+mod lower;
 mod ops;
 mod program;
+mod run;
+mod variables;
 
 pub use error::{BuildError, Fault, FaultKind};
+pub use image::Parameter;
 pub use launch::{Allocation, Allocations, Argument, Launch, Options, Range};
-pub use program::{Kernel, Parameter, Program, Variable, variable_at};
+pub use program::{Kernel, Program};
+pub use variables::{Variable, variable_at};

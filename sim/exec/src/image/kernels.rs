@@ -1,0 +1,92 @@
+//! Entry points, and the layout of their arguments.
+
+use spirv::{ExecutionMode, Op, StorageClass};
+
+use super::types::Kind;
+use super::{Id, Image, Instruction};
+use crate::error::{Result, ensure};
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    /// A scalar, vector or structure of this many bytes.
+    Value(usize),
+    /// A pointer to global or constant memory: 8 bytes.
+    Pointer,
+    /// A pointer to local memory, whose size is the argument.
+    Local,
+}
+
+impl Parameter {
+    pub(crate) fn size(self) -> usize {
+        if let Self::Value(size) = self { size } else { 8 }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct EntryPoint {
+    pub(crate) name: String,
+    pub(crate) function: usize,
+    pub(crate) parameters: Vec<Parameter>,
+    /// Where each argument lies in the block that holds them all.
+    pub(crate) offsets: Vec<u64>,
+    pub(crate) argument_bytes: u64,
+    pub(crate) group_size: Option<[u32; 3]>,
+    pub(crate) sub_group_size: Option<u32>,
+}
+
+impl Image {
+    pub(super) fn add_entry_point(
+        &mut self,
+        declaration: Instruction<'_>,
+        modes: &[Instruction<'_>],
+    ) -> Result<()> {
+        let function = self.function_index(declaration.word(1)?)?;
+        let mut entry =
+            EntryPoint { name: declaration.string(2).0, function, ..EntryPoint::default() };
+        for &(ty, id) in &self.functions[function].parameters {
+            let (parameter, alignment) = self.parameter(ty, id)?;
+            let offset = entry.argument_bytes.next_multiple_of(alignment);
+            entry.parameters.push(parameter);
+            entry.offsets.push(offset);
+            entry.argument_bytes = offset + parameter.size() as u64;
+        }
+        let limit = limits::ARGUMENT_BYTES;
+        ensure!(entry.argument_bytes <= limit, "the arguments take over {limit} bytes");
+        for &mode in modes {
+            self.apply_mode(&mut entry, mode)?;
+        }
+        self.kernel_names.insert(entry.name.clone(), self.kernels.len());
+        self.kernels.push(entry);
+        Ok(())
+    }
+
+    fn parameter(&self, ty: Id, id: Id) -> Result<(Parameter, u64)> {
+        let value = match self.types.get(ty)?.kind {
+            Kind::Pointer(..) if self.decorations.of(id).by_value => self.types.pointee(ty)?,
+            Kind::Pointer(StorageClass::Workgroup, _) => return Ok((Parameter::Local, 8)),
+            Kind::Pointer(..) => return Ok((Parameter::Pointer, 8)),
+            _ => ty,
+        };
+        let value = self.types.get(value)?;
+        Ok((Parameter::Value(value.size as usize), value.alignment))
+    }
+
+    fn apply_mode(&self, entry: &mut EntryPoint, mode: Instruction<'_>) -> Result<()> {
+        let operand = |index| match mode.op {
+            Op::ExecutionModeId => Ok(self.integer(mode.word(index)?)? as u32),
+            _ => mode.word(index),
+        };
+        match ExecutionMode::from_u32(mode.word(1)?) {
+            Some(ExecutionMode::LocalSize | ExecutionMode::LocalSizeId) => {
+                entry.group_size = Some([operand(2)?, operand(3)?, operand(4)?]);
+            }
+            // DPC++ writes its named sizes, `primary` and `automatic`, as -1 and 0.
+            Some(ExecutionMode::SubgroupSize) => {
+                entry.sub_group_size = Some(operand(2)?).filter(|&size| size as i32 > 0);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

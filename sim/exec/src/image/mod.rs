@@ -1,0 +1,261 @@
+//! A module, decoded as far as creating a program needs. Function bodies stay as words.
+
+pub(crate) mod constants;
+pub(crate) mod debug;
+mod decorations;
+mod functions;
+mod instruction;
+mod kernels;
+pub(crate) mod types;
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use spirv::{AddressingModel, BuiltIn, LinkageType, Op, StorageClass};
+
+use self::constants::Constant;
+pub(crate) use self::functions::Function;
+pub(crate) use self::instruction::{Id, Instruction, literal};
+pub(crate) use self::kernels::EntryPoint;
+pub use self::kernels::Parameter;
+use crate::error::{Result, bail, ensure, error};
+use crate::ops::{self, Import};
+
+const HEADER_WORDS: usize = 5;
+
+pub(crate) enum Global {
+    /// With its type.
+    Constant(Id, Constant),
+    Variable(usize),
+    Function(usize),
+}
+
+/// A variable of any storage class, at module or function scope.
+pub(crate) struct Variable {
+    pub(crate) id: Id,
+    /// The type of the pointer.
+    pub(crate) ty: Id,
+    pub(crate) content: Id,
+    pub(crate) class: StorageClass,
+    pub(crate) size: u64,
+    pub(crate) alignment: u64,
+    pub(crate) initialiser: Option<Id>,
+    pub(crate) built_in: Option<BuiltIn>,
+}
+
+pub(crate) enum InstructionSet {
+    OpenCl,
+    Debug { literals: bool },
+    NonSemantic,
+    Unknown(String),
+}
+
+impl InstructionSet {
+    fn named(name: String) -> Self {
+        match name.as_str() {
+            "OpenCL.std" => Self::OpenCl,
+            "OpenCL.DebugInfo.100" | "SPIRV.debug" | "DebugInfo" => Self::Debug { literals: true },
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => {
+                Self::Debug { literals: false }
+            }
+            _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
+            _ => Self::Unknown(name),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Image {
+    pub(crate) words: Vec<u32>,
+    pub(crate) types: types::Types,
+    pub(crate) decorations: decorations::Decorations,
+    pub(crate) debug: debug::DebugInfo,
+    pub(crate) sets: FxHashMap<Id, InstructionSet>,
+    pub(crate) globals: FxHashMap<Id, Global>,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) kernels: Vec<EntryPoint>,
+    pub(crate) kernel_names: FxHashMap<String, usize>,
+    /// Every id with a linkage name. A definition hides an import of the same name.
+    pub(crate) symbols: FxHashMap<String, Id>,
+    /// Where each `OpName` is.
+    names: FxHashMap<Id, usize>,
+}
+
+impl Image {
+    pub(crate) fn parse(words: &[u32]) -> Result<Self> {
+        let has_header = words.len() >= HEADER_WORDS && words[0] == spirv::MAGIC_NUMBER;
+        ensure!(has_header, "this is not a SPIR-V module");
+        let mut image = Self { words: words.to_vec(), ..Self::default() };
+        let mut entry_points = Vec::new();
+        let mut modes = FxHashMap::<Id, Vec<_>>::default();
+        let mut position = HEADER_WORDS;
+        while position < words.len() {
+            let start = position;
+            let first = Instruction::read(words, &mut position)?;
+            let operands = join_continued(first, words, &mut position);
+            match first.op {
+                Op::EntryPoint => entry_points.push(first),
+                Op::ExecutionMode | Op::ExecutionModeId => {
+                    modes.entry(first.word(0)?).or_default().push(first);
+                }
+                Op::Name => drop(image.names.insert(first.word(0)?, start)),
+                Op::Function => {
+                    let id = first.word(1)?;
+                    let added = image.add_function(first, words, &mut position);
+                    added.map_err(|error| error.within(image.function_label(id)))?;
+                }
+                op => {
+                    let whole = Instruction { op, words: &operands };
+                    let known = image.declare(whole).map_err(|error| error.within(first))?;
+                    ensure!(known, "{first} is not supported");
+                }
+            }
+        }
+        for entry in entry_points {
+            let modes = modes.get(&entry.word(1)?).map_or(&[][..], Vec::as_slice);
+            let added = image.add_entry_point(entry, modes);
+            added.map_err(|error| error.within(format_args!("kernel `{}`", entry.string(2).0)))?;
+        }
+        image.count_call_sites();
+        Ok(image)
+    }
+
+    /// Returns false for an instruction that we lack.
+    fn declare(&mut self, instruction: Instruction<'_>) -> Result<bool> {
+        match instruction.op {
+            Op::Nop
+            | Op::Capability
+            | Op::Extension
+            | Op::Source
+            | Op::SourceContinued
+            | Op::SourceExtension
+            | Op::ModuleProcessed
+            | Op::MemberName
+            | Op::Line
+            | Op::NoLine
+            | Op::DecorationGroup
+            | Op::DecorateId
+            | Op::DecorateString
+            | Op::MemberDecorate
+            | Op::MemberDecorateString
+            | Op::GroupMemberDecorate
+            | Op::AliasDomainDeclINTEL
+            | Op::AliasScopeDeclINTEL
+            | Op::AliasScopeListDeclINTEL => {}
+            Op::MemoryModel => ensure!(
+                instruction.word(0)? == AddressingModel::Physical64 as u32,
+                "only Physical64 addressing is supported"
+            ),
+            Op::String => {
+                self.debug.strings.insert(instruction.word(0)?, instruction.string(1).0.into());
+            }
+            Op::ExtInstImport => {
+                let set = InstructionSet::named(instruction.string(1).0);
+                self.sets.insert(instruction.word(0)?, set);
+            }
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                let [_, id, set, number] = instruction.first()?;
+                if let Some(&InstructionSet::Debug { literals }) = self.sets.get(&set) {
+                    self.add_debug(id, number, instruction.from(4), literals);
+                }
+            }
+            Op::Decorate | Op::GroupDecorate => self.decorations.add(instruction)?,
+            Op::Variable | Op::UntypedVariableKHR => {
+                let variable = self.variable(instruction)?;
+                self.define(variable.id, Global::Variable(self.variables.len()))?;
+                self.variables.push(variable);
+            }
+            _ => return Ok(self.add_type(instruction)? || self.add_constant(instruction)?),
+        }
+        Ok(true)
+    }
+
+    fn define(&mut self, id: Id, global: Global) -> Result<()> {
+        ensure!(self.globals.insert(id, global).is_none(), "%{id} is defined twice");
+        if let Some((name, kind)) = &self.decorations.of(id).linkage
+            && (*kind != LinkageType::Import || !self.symbols.contains_key(name))
+        {
+            self.symbols.insert(name.clone(), id);
+        }
+        Ok(())
+    }
+
+    /// Decodes an `OpVariable` or `OpUntypedVariableKHR`.
+    pub(crate) fn variable(&self, instruction: Instruction<'_>) -> Result<Variable> {
+        let [ty, id] = instruction.first()?;
+        let (content, rest) = match instruction.op {
+            Op::Variable => (self.types.pointee(ty)?, 3),
+            _ => (instruction.word(3)?, 4),
+        };
+        let decorated = self.decorations.of(id);
+        let by_name = || match &decorated.linkage {
+            Some((name, LinkageType::Import)) => match ops::import(name)? {
+                Import::Variable(built_in) => Some(built_in),
+                _ => None,
+            },
+            _ => None,
+        };
+        let layout = self.types.get(content)?;
+        Ok(Variable {
+            id,
+            ty,
+            content,
+            class: self.types.pointer(ty)?.0,
+            size: layout.size,
+            alignment: layout.alignment.max(decorated.alignment.into()).next_power_of_two(),
+            initialiser: instruction.words.get(rest).copied(),
+            built_in: decorated.built_in.or_else(by_name),
+        })
+    }
+
+    /// The linkage name of `id`, or else its debug name.
+    pub(crate) fn name(&self, id: Id) -> Option<Cow<'_, str>> {
+        if let Some((name, _)) = &self.decorations.of(id).linkage {
+            return Some(name.into());
+        }
+        let mut position = *self.names.get(&id)?;
+        Some(Instruction::read(&self.words, &mut position).ok()?.string(1).0.into())
+    }
+
+    pub(crate) fn function_label(&self, id: Id) -> String {
+        match self.name(id) {
+            Some(name) => format!("function `{}`", zesim_spirv::demangle(&name)),
+            None => format!("function %{id}"),
+        }
+    }
+
+    pub(crate) fn is_import(&self, id: Id) -> bool {
+        matches!(self.decorations.of(id).linkage, Some((_, LinkageType::Import)))
+    }
+
+    pub(crate) fn variable_index(&self, id: Id) -> Result<usize> {
+        match self.globals.get(&id).ok_or_else(|| error!("%{id} is not defined"))? {
+            &Global::Variable(index) => Ok(index),
+            _ => bail!("%{id} is not a variable"),
+        }
+    }
+}
+
+/// The operands of an instruction and of those that continue it, which `position` then passes.
+pub(crate) fn join_continued<'a>(
+    first: Instruction<'a>,
+    words: &[u32],
+    position: &mut usize,
+) -> Cow<'a, [u32]> {
+    let continuation = match first.op {
+        Op::TypeStruct => Op::TypeStructContinuedINTEL,
+        Op::ConstantComposite => Op::ConstantCompositeContinuedINTEL,
+        Op::SpecConstantComposite => Op::SpecConstantCompositeContinuedINTEL,
+        _ => return first.words.into(),
+    };
+    let mut operands = Cow::from(first.words);
+    let mut after = *position;
+    while let Ok(next) = Instruction::read(words, &mut after)
+        && next.op == continuation
+    {
+        operands.to_mut().extend(next.words);
+        *position = after;
+    }
+    operands
+}

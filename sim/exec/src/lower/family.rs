@@ -1,0 +1,67 @@
+//! Which part of the compiler handles an instruction.
+
+use spirv::Op;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Family {
+    /// No effect on what is computed.
+    Hint,
+    Control,
+    Composite,
+    Memory,
+    /// These and the rest can also be called by name.
+    Transfer,
+    Atomic,
+    /// Group operations that one work-item can do alone.
+    Lane,
+    Collective,
+}
+
+impl Family {
+    pub(crate) fn synchronises(self) -> bool {
+        self == Self::Collective
+    }
+}
+
+/// `None` for the pure operations, and for what we lack.
+#[rustfmt::skip]
+pub(crate) fn family(op: Op) -> Option<Family> {
+    use Op::*;
+    let within = |first: Op, last: Op| (first as u32..=last as u32).contains(&(op as u32));
+    Some(match op {
+        Nop | Line | NoLine | LoopMerge | SelectionMerge | LoopControlINTEL | LifetimeStop
+        | AssumeTrueKHR | UntypedPrefetchKHR | SubgroupBlockPrefetchINTEL | ControlBarrierArriveINTEL
+        | AliasDomainDeclINTEL | AliasScopeDeclINTEL | AliasScopeListDeclINTEL => Family::Hint,
+
+        Phi | Branch | BranchConditional | Switch | Return | ReturnValue | FunctionCall
+        | FunctionPointerCallINTEL => Family::Control,
+
+        Undef | CopyObject | CopyLogical | CompositeConstruct | CompositeConstructReplicateEXT
+        | CompositeExtract | CompositeInsert | VectorShuffle | VectorExtractDynamic
+        | VectorInsertDynamic => Family::Composite,
+
+        Variable | UntypedVariableKHR | LifetimeStart | Load | Store | AccessChain
+        | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain | UntypedAccessChainKHR
+        | UntypedInBoundsAccessChainKHR | UntypedPtrAccessChainKHR
+        | UntypedInBoundsPtrAccessChainKHR | PtrDiff | SizeOf => Family::Memory,
+
+        CopyMemory | CopyMemorySized | PtrCastToGeneric | GenericCastToPtr
+        | GenericCastToPtrExplicit | PtrCastToCrossWorkgroupALTERA | CrossWorkgroupCastToPtrALTERA
+        | GenericPtrMemSemantics | GroupAsyncCopy | UntypedGroupAsyncCopyKHR
+        | Unreachable => Family::Transfer,
+
+        MemoryBarrier | AtomicFlagTestAndSet | AtomicFlagClear | AtomicFAddEXT | AtomicFMinEXT
+        | AtomicFMaxEXT => Family::Atomic,
+        _ if within(AtomicLoad, AtomicXor) => Family::Atomic,
+
+        SubgroupBlockReadINTEL | SubgroupBlockWriteINTEL => Family::Lane,
+        _ if within(GroupNonUniformInverseBallot, GroupNonUniformBallotFindMSB) => Family::Lane,
+
+        ControlBarrier | ControlBarrierWaitINTEL | GroupNonUniformRotateKHR => Family::Collective,
+        _ if within(GroupWaitEvents, GroupSMax)
+            || within(GroupNonUniformElect, GroupNonUniformLogicalXor)
+            || within(SubgroupShuffleINTEL, SubgroupShuffleXorINTEL)
+            || within(GroupIMulKHR, GroupLogicalXorKHR) => Family::Collective,
+        _ => return None,
+    })
+}

@@ -1,0 +1,130 @@
+//! The threads that help a launch, one for each further core.
+
+use std::cell::OnceCell;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::limits;
+
+/// What a thread needs to run kernels: their calls, one more frame, and the host's own functions.
+const NEEDED_STACK: usize = limits::CALL_STACK_BYTES + limits::FRAME_BYTES + (384 << 10);
+const OWN_STACK: usize = 8 << 20;
+
+/// Waking a thread takes about as long, and launches tend to come in bursts.
+const SPIN: Duration = Duration::from_micros(50);
+
+struct Offer {
+    work: &'static (dyn Fn() + Sync),
+    owner: Thread,
+    /// The helpers that are in `work`.
+    busy: AtomicUsize,
+}
+
+/// Each offer with the number of helpers that it can still use.
+static OFFERS: Mutex<Vec<(Arc<Offer>, usize)>> = Mutex::new(Vec::new());
+static OPEN: AtomicUsize = AtomicUsize::new(0);
+static OFFERED: Condvar = Condvar::new();
+
+/// The threads that can work on one launch, with its own.
+pub(super) static THREADS: LazyLock<usize> = LazyLock::new(|| {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let spawn = |_: &usize| thread::Builder::new().name("zesim-worker".into()).stack_size(OWN_STACK).spawn(help).is_ok();
+    1 + (1..cores).take_while(spawn).count()
+});
+
+fn spin_until(done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() && start.elapsed() < SPIN {
+        std::hint::spin_loop();
+    }
+}
+
+fn help() {
+    loop {
+        spin_until(|| OPEN.load(Ordering::Relaxed) > 0);
+        let mut offers = OFFERS.lock();
+        OFFERED.wait_while(&mut offers, |offers| offers.is_empty());
+        let (offer, wanted) = &mut offers[0];
+        let offer = offer.clone();
+        offer.busy.fetch_add(1, Ordering::Relaxed);
+        *wanted -= 1;
+        offers.retain(|(_, wanted)| *wanted > 0);
+        OPEN.store(offers.len(), Ordering::Relaxed);
+        drop(offers);
+        (offer.work)();
+        offer.busy.fetch_sub(1, Ordering::Release);
+        offer.owner.unpark();
+    }
+}
+
+/// Takes an offer back and waits for its helpers, even if its owner panics.
+struct Withdrawal(Arc<Offer>);
+
+impl Drop for Withdrawal {
+    fn drop(&mut self) {
+        let mut offers = OFFERS.lock();
+        offers.retain(|(offer, _)| !Arc::ptr_eq(offer, &self.0));
+        OPEN.store(offers.len(), Ordering::Relaxed);
+        drop(offers);
+        let is_idle = || self.0.busy.load(Ordering::Acquire) == 0;
+        spin_until(is_idle);
+        while !is_idle() {
+            thread::park();
+        }
+    }
+}
+
+/// Runs `work` on this thread, and on as many as `helpers` others if they come before it ends.
+pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
+    if helpers == 0 {
+        return work();
+    }
+    // SAFETY: only the lifetime changes, and the withdrawal waits until no helper uses the reference.
+    let lasting = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
+    let offer = Withdrawal(Arc::new(Offer { work: lasting, owner: thread::current(), busy: AtomicUsize::new(0) }));
+    let mut offers = OFFERS.lock();
+    offers.push((offer.0.clone(), helpers));
+    OPEN.store(offers.len(), Ordering::Relaxed);
+    drop(offers);
+    for _ in 0..helpers {
+        OFFERED.notify_one();
+    }
+    work();
+}
+
+pub(super) fn stack_pointer() -> usize {
+    let marker = 0u8;
+    std::hint::black_box(&raw const marker) as usize
+}
+
+fn stack_bottom() -> Option<usize> {
+    let mut attributes = MaybeUninit::uninit();
+    let (mut bottom, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only once they have been initialised.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
+        let status = libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut bottom, &raw mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        (status == 0).then_some(bottom as usize)
+    }
+}
+
+/// Runs `work` here if this thread has the stack for it, and otherwise on one that has.
+pub(crate) fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    thread_local!(static BOTTOM: OnceCell<Option<usize>> = const { OnceCell::new() });
+    let bottom = BOTTOM.with(|bottom| *bottom.get_or_init(stack_bottom));
+    if bottom.is_some_and(|bottom| stack_pointer().saturating_sub(bottom) >= NEEDED_STACK) {
+        return Ok(work());
+    }
+    thread::scope(|scope| {
+        let result = thread::Builder::new().stack_size(OWN_STACK).spawn_scoped(scope, work)?.join();
+        Ok(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}

@@ -1,0 +1,183 @@
+//! One thread's share of a launch.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use rustc_hash::FxHashMap;
+
+use super::checks::Memory;
+use super::context::{Arena, Context, PAGE};
+use super::{FRAME_ALIGNMENT, Job, Outcome, pool};
+use crate::compile::Unit;
+use crate::error::{Fault, FaultKind};
+use crate::image::debug::Place;
+use crate::launch::Argument;
+use crate::limits;
+use crate::program::Loaded;
+
+pub(super) struct Worker<'a> {
+    pub(super) job: &'a Job<'a>,
+    arena: &'a Arena,
+    pub(super) items: usize,
+    /// The entries of the range cache that this launch has filled.
+    pub(super) filled: RefCell<Vec<usize>>,
+    /// The allocations that were used last, which saves asking the shared table.
+    pub(super) recent: RefCell<Vec<Memory>>,
+    /// The functions that have been called through pointers.
+    pub(super) callees: RefCell<FxHashMap<u64, Arc<Unit>>>,
+    /// The programs whose variables have been reached through pointers.
+    pub(super) programs: RefCell<Vec<Arc<Loaded>>>,
+    pub(super) scratch: RefCell<Vec<u64>>,
+}
+
+pub(super) fn work(job: &Job<'_>) -> Outcome {
+    let Some(first) = job.claim() else { return Ok(()) };
+    let items = job.launch.range.group_size.iter().product::<u32>() as usize;
+    // Without barriers the work-items run one after the other, and can share a frame.
+    let frames = job.unit.frame.size() * if job.unit.cuts.is_empty() { 1 } else { items as u64 };
+    let out_of_memory = |cause| Fault::new(FaultKind::StackOverflow, "out of private memory".into()).with("cause", cause);
+    if frames > limits::GROUP_PRIVATE_BYTES {
+        return Err(out_of_memory(format!("the work-group's variables take {frames} bytes")));
+    }
+    let rows = Context::row_offset(job.unit.rows) as u64;
+    let sizes = [job.entry.argument_bytes, job.local.size(), frames, limits::PRIVATE_BYTES];
+    let total = rows + sizes.iter().map(|size| size + 2 * PAGE).sum::<u64>();
+    let arena = Arena::take(total as usize).map_err(|cause| out_of_memory(cause.to_string()))?;
+    let mut end = arena.context() as u64 + rows;
+    let starts = sizes.map(|size| {
+        let start = end.next_multiple_of(PAGE);
+        end = start + size + FRAME_ALIGNMENT;
+        start
+    });
+
+    let (filled, recent, callees, programs, scratch) = Default::default();
+    let worker = Worker { job, arena: &arena, items, filled, recent, callees, programs, scratch };
+    worker.prepare(starts);
+    job.signal.listen(arena.stop_flag(), || worker.run_batches(first));
+    for &entry in worker.filled.borrow().iter() {
+        worker.with_context(|context| context.ranges[entry] = [0; 2]);
+    }
+    drop(worker);
+    arena.keep();
+    Ok(())
+}
+
+impl Worker<'_> {
+    /// `work` must not run compiled code, nor come here again.
+    #[inline]
+    pub(super) fn with_context<T>(&self, work: impl FnOnce(&mut Context) -> T) -> T {
+        // SAFETY: the arena is this thread's alone, any bytes are a valid context, and compiled code
+        // that may be waiting for us holds no reference.
+        work(unsafe { &mut *self.arena.context() })
+    }
+
+    /// The group's cells in a row of waiting values.
+    pub(super) fn row(&self, row: usize) -> &[Cell<u64>] {
+        assert!(row < self.job.unit.rows);
+        // SAFETY: the arena has that many aligned rows after the context, and is this thread's alone.
+        unsafe {
+            let start = self.arena.context().byte_offset(Context::row_offset(row) as isize);
+            std::slice::from_raw_parts(start.cast(), self.items)
+        }
+    }
+
+    /// Calls the code of a region for some work-items.
+    #[inline]
+    pub(super) fn enter(&self, code: usize, items: std::ops::Range<usize>) {
+        // SAFETY: regions are compiled with this signature, and live as long as the job's unit. What
+        // the kernel itself may do is the promise of whoever launched it.
+        unsafe {
+            let region = std::mem::transmute::<usize, unsafe extern "C" fn(*mut Context, usize, usize)>(code);
+            region(self.arena.context(), items.start, items.end);
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_stopped(&self) -> bool {
+        self.arena.stop_flag().load(Ordering::Relaxed) != 0
+    }
+
+    fn prepare(&self, [arguments, local, private, stack]: [u64; 4]) {
+        let range = self.job.launch.range;
+        self.with_context(|context| {
+            context.worker = std::ptr::from_ref(self).cast();
+            context.set_group_size(range.group_size.map(u64::from));
+            context.group_count = range.group_count.map(u64::from);
+            context.global_size = [0, 1, 2].map(|at| context.group_size[at] * context.group_count[at]);
+            context.offset = range.offset;
+            let last_used = (0..3).rfind(|&at| context.global_size[at] > 1 || range.offset[at] > 0);
+            context.dimensions = last_used.unwrap_or(0) as u64 + 1;
+            (context.arguments, context.local, context.private) = (arguments, local, private);
+            (context.stack, context.stack_top, context.stack_end) = (stack, stack, stack + limits::PRIVATE_BYTES);
+            context.call_limit = (pool::stack_pointer() - limits::CALL_STACK_BYTES) as u64;
+            context.shared = context.shared_cells.each_mut().map(|cells| cells.as_mut_ptr() as u64);
+            (context.item, context.place) = (0, 0);
+        });
+        let mut buffers = self.job.buffers.iter().map(|offset| (local + offset).to_le_bytes());
+        for (argument, offset) in self.job.launch.arguments.iter().zip(&self.job.entry.offsets) {
+            let bytes = match argument {
+                Argument::Bytes(bytes) => &bytes[..],
+                Argument::Local(_) => &buffers.next().unwrap_or_default(),
+            };
+            // SAFETY: each argument has its parameter's size, and the arena has room for them all.
+            unsafe { ((arguments + offset) as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
+        }
+    }
+
+    fn run_batches(&self, first: std::ops::Range<u64>) {
+        let [columns, rows, _] = self.job.launch.range.group_count.map(u64::from);
+        for batch in std::iter::once(first).chain(std::iter::from_fn(|| self.job.claim())) {
+            let mut id = [batch.start % columns, batch.start / columns % rows, batch.start / columns / rows];
+            for _ in batch {
+                self.with_context(|context| {
+                    context.group_id = id;
+                    for at in 0..3 {
+                        context.first_id[at] = (id[at] * context.group_size[at]).wrapping_add(context.offset[at]);
+                    }
+                });
+                self.run_group();
+                if self.is_stopped() {
+                    // Any other cause has been reported before the stop, and so comes first.
+                    return self.job.fail(self.timeout());
+                }
+                id = match id {
+                    [x, y, z] if x + 1 < columns => [x + 1, y, z],
+                    [_, y, z] if y + 1 < rows => [0, y + 1, z],
+                    [_, _, z] => [0, 0, z + 1],
+                };
+            }
+        }
+    }
+
+    fn timeout(&self) -> Box<Fault> {
+        let limit = self.job.launch.options.timeout.unwrap_or_default().as_secs_f64();
+        let (item, place) = self.with_context(|context| (context.item, context.place));
+        // SAFETY: compiled code stores only the address of a place that its unit keeps.
+        let place = unsafe { (place as *const Place).as_ref() };
+        let fault = self.blame(Fault::new(FaultKind::Timeout, format!("time limit of {limit} s exceeded")), item as usize);
+        located(fault, place)
+    }
+
+    pub(super) fn describe_item(&self, item: usize) -> String {
+        self.with_context(|context| {
+            let local = context.local_ids.each_ref().map(|ids| u64::from(ids[item]));
+            let global = [0, 1, 2].map(|at| context.first_id[at].wrapping_add(local[at]));
+            let [global, local, group] = [global, local, context.group_id].map(|[x, y, z]| format!("({x}, {y}, {z})"));
+            format!("global {global}, local {local}, group {group}")
+        })
+    }
+
+    /// Puts the work-item first in a report.
+    pub(super) fn blame(&self, mut fault: Box<Fault>, item: usize) -> Box<Fault> {
+        fault.details.insert(0, ("work-item", self.describe_item(item)));
+        fault
+    }
+}
+
+pub(super) fn located(mut fault: Box<Fault>, place: Option<&Place>) -> Box<Fault> {
+    for (index, line) in place.iter().flat_map(|place| &place.0).enumerate() {
+        fault = fault.with(if index == 0 { "source" } else { "called from" }, line.to_string());
+    }
+    fault
+}
