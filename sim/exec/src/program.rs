@@ -169,7 +169,8 @@ impl Kernel {
             sub_group_size.is_power_of_two() && sub_group_size <= 64,
             "a sub-group size of {sub_group_size} is not supported"
         );
-        self.program.unit(Root::Kernel(self.index), Variant { checks: options.checks, sub_group_size })
+        self.program
+            .unit(Root::Kernel(self.index), Variant { checks: options.checks, sub_group_size })
     }
 
     /// Compiles the kernel now instead of at its first launch.

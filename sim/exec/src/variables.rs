@@ -44,7 +44,11 @@ pub(crate) fn program_at(address: u64) -> Option<Arc<Loaded>> {
 
 /// How far `address` is from the bytes of an object: zero inside it.
 pub(crate) fn distance(address: u64, start: u64, size: u64) -> u64 {
-    if address < start { start - address } else { (address - start).saturating_add(1).saturating_sub(size) }
+    if address < start {
+        start - address
+    } else {
+        (address - start).saturating_add(1).saturating_sub(size)
+    }
 }
 
 /// A pointer in an initialiser.
@@ -85,7 +89,8 @@ impl Storage {
             }
         }
         let memory = MmapOptions::new().len((end + GAP) as usize).map_anon();
-        let memory = memory.map_err(|cause| error!("no memory for {end} bytes of variables: {cause}"))?;
+        let memory =
+            memory.map_err(|cause| error!("no memory for {end} bytes of variables: {cause}"))?;
         let mut storage = Self { memory: memory.into(), variables, functions, relocations: vec![] };
         let start = storage.start();
         storage.variables.iter_mut().for_each(|(variable, _)| variable.address += start);
@@ -100,19 +105,27 @@ impl Storage {
             let variable = &image.variables[index];
             let Some(initialiser) = variable.initialiser else { continue };
             let value = image.constant(initialiser)?.1;
-            image.visit_scalars(variable.content, &value, stored.address, &mut |scalar, value, place| {
-                scalars += 1;
-                ensure!(scalars <= limits::INITIALISED_SCALARS, "the initialisers are too large");
-                let size = stored_size(scalar);
-                match *value {
-                    Constant::Address { symbol, offset } => {
-                        relocations.push(Relocation { symbol, offset, place, size });
+            image.visit_scalars(
+                variable.content,
+                &value,
+                stored.address,
+                &mut |scalar, value, place| {
+                    scalars += 1;
+                    ensure!(
+                        scalars <= limits::INITIALISED_SCALARS,
+                        "the initialisers are too large"
+                    );
+                    let size = stored_size(scalar);
+                    match *value {
+                        Constant::Address { symbol, offset } => {
+                            relocations.push(Relocation { symbol, offset, place, size });
+                        }
+                        Constant::Bits(bits) => self.write(place, bits, size),
+                        _ => {}
                     }
-                    Constant::Bits(bits) => self.write(place, bits, size),
-                    _ => {}
-                }
-                Ok(())
-            })?;
+                    Ok(())
+                },
+            )?;
         }
         self.relocations = relocations;
         Ok(())
@@ -149,7 +162,9 @@ impl Storage {
     pub(crate) fn nearest(&self, address: u64) -> Option<(Variable, usize)> {
         let after = self.variables.partition_point(|(variable, _)| variable.address <= address);
         let around = self.variables.iter().skip(after.saturating_sub(1)).take(2);
-        around.min_by_key(|(variable, _)| distance(address, variable.address, variable.size)).copied()
+        around
+            .min_by_key(|(variable, _)| distance(address, variable.address, variable.size))
+            .copied()
     }
 
     pub(crate) fn function_address(&self, index: usize) -> u64 {
@@ -159,7 +174,8 @@ impl Storage {
     pub(crate) fn function_at(&self, address: u64) -> Option<usize> {
         let offset = address.checked_sub(self.start())?;
         let index = offset / FUNCTION_SPACING;
-        (offset.is_multiple_of(FUNCTION_SPACING) && index < self.functions).then_some(index as usize)
+        (offset.is_multiple_of(FUNCTION_SPACING) && index < self.functions)
+            .then_some(index as usize)
     }
 }
 

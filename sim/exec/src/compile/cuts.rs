@@ -26,14 +26,22 @@ pub(super) fn cuts_in(body: &Body, block: Block) -> impl Iterator<Item = Inst> {
 pub(super) fn arrange(body: &mut Body, flow: &mut Flow, divergence: &Divergence) -> Vec<Inst> {
     let mut loops = LoopAnalysis::new();
     loops.compute(&body.function, &flow.cfg, &flow.dominators);
-    let around = |block| std::iter::successors(loops.innermost_loop(block), |&inner| loops.loop_parent(inner));
+    let around = |block| {
+        std::iter::successors(loops.innermost_loop(block), |&inner| loops.loop_parent(inner))
+    };
     let divergent_loops: FxHashSet<Loop> = (flow.blocks.iter().copied())
         .filter(|&block| divergence.is_divergent(block))
-        .filter(|&block| cuts_in(body, block).any(|inst| body.cut(inst).is_some_and(|cut| cut.scope == Scope::SubGroup)))
+        .filter(|&block| {
+            cuts_in(body, block)
+                .any(|inst| body.cut(inst).is_some_and(|cut| cut.scope == Scope::SubGroup))
+        })
         .flat_map(around)
         .collect();
     // No work-item may start the next turn of such a loop while others are still in this one.
-    let turns: FxHashSet<Inst> = divergent_loops.iter().map(|&it| insert(body, loops.loop_header(it), Scope::SubGroup)).collect();
+    let turns: FxHashSet<Inst> = divergent_loops
+        .iter()
+        .map(|&it| insert(body, loops.loop_header(it), Scope::SubGroup))
+        .collect();
     limit_copies(body, flow);
     flow.find_ends(body);
 
@@ -64,7 +72,8 @@ fn limit_copies(body: &mut Body, flow: &Flow) {
     // For each block, the blocks whose last cut starts a region that leaves it.
     let mut leaving = SecondaryMap::<Block, SmallVec<[Block; COPIES]>>::new();
     for &block in &flow.blocks {
-        let entering = flow.cfg.pred_iter(block).flat_map(|from| leaving[from.block].iter().copied());
+        let entering =
+            flow.cfg.pred_iter(block).flat_map(|from| leaving[from.block].iter().copied());
         let mut regions: SmallVec<_> = entering.collect();
         regions.sort_unstable();
         regions.dedup();

@@ -18,7 +18,9 @@ pub(super) struct Divergence {
 fn varies_by_itself(body: &Body, inst: Inst) -> bool {
     let dfg = &body.function.dfg;
     let opcode = dfg.insts[inst].opcode();
-    opcode.is_call() || opcode == Opcode::StackAddr || opcode.can_load() && !is_constant_load(dfg, inst)
+    opcode.is_call()
+        || opcode == Opcode::StackAddr
+        || opcode.can_load() && !is_constant_load(dfg, inst)
 }
 
 impl Divergence {
@@ -44,7 +46,13 @@ impl Divergence {
                 pending.extend(passed.filter(|pair| pair.1 == value).map(|pair| pair.0));
                 if dfg.insts[inst].opcode().is_branch() && dfg.inst_args(inst).contains(&value) {
                     let block = layout.inst_block(inst).expect("users are in the layout");
-                    this.diverge(body, flow, block, joins.immediate_post_dominator(block), &mut pending);
+                    this.diverge(
+                        body,
+                        flow,
+                        block,
+                        joins.immediate_post_dominator(block),
+                        &mut pending,
+                    );
                 }
             }
         }
@@ -52,7 +60,14 @@ impl Divergence {
     }
 
     /// Marks everything between a divergent branch and the block where its paths meet.
-    fn diverge(&mut self, body: &Body, flow: &Flow, from: Block, join: Option<Block>, varying: &mut Vec<Value>) {
+    fn diverge(
+        &mut self,
+        body: &Body,
+        flow: &Flow,
+        from: Block,
+        join: Option<Block>,
+        varying: &mut Vec<Value>,
+    ) {
         let (dfg, layout) = (&body.function.dfg, &body.function.layout);
         if self.divergent.contains(from) {
             // Its paths meet no later than those of the branch that it depends on.

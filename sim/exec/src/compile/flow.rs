@@ -3,7 +3,9 @@
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::ir::{Block, BlockCall, DataFlowGraph, Function, Inst, Opcode, Value, ValueDef};
+use cranelift_codegen::ir::{
+    Block, BlockCall, DataFlowGraph, Function, Inst, Opcode, Value, ValueDef,
+};
 use cranelift_codegen::packed_option::PackedOption;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -44,7 +46,8 @@ pub(super) fn defining_block(function: &Function, value: Value) -> Option<Block>
 
 /// The instructions from `first` to the next cut or the end of the block, inclusive.
 pub(super) fn segment(body: &Body, first: Option<Inst>) -> impl Iterator<Item = Inst> {
-    let next = |&inst: &Inst| body.function.layout.next_inst(inst).filter(|_| body.cut(inst).is_none());
+    let next =
+        |&inst: &Inst| body.function.layout.next_inst(inst).filter(|_| body.cut(inst).is_none());
     std::iter::successors(first, next)
 }
 
@@ -64,7 +67,8 @@ impl Flow {
         let cfg = ControlFlowGraph::with_function(&body.function);
         let dominators = DominatorTree::with_function(&body.function, &cfg);
         let blocks = dominators.cfg_rpo().copied().collect();
-        let mut flow = Self { cfg, dominators, blocks, needed: EntitySet::new(), ends: SecondaryMap::new() };
+        let mut flow =
+            Self { cfg, dominators, blocks, needed: EntitySet::new(), ends: SecondaryMap::new() };
         flow.check_dominance(&body.function)?;
         flow.mark_needed(body);
         flow.find_ends(body);
@@ -74,9 +78,13 @@ impl Flow {
     /// Within a block, lowering has already seen to the order.
     fn check_dominance(&self, function: &Function) -> Result<()> {
         for &block in &self.blocks {
-            for value in function.layout.block_insts(block).flat_map(|inst| function.dfg.inst_values(inst)) {
+            for value in
+                function.layout.block_insts(block).flat_map(|inst| function.dfg.inst_values(inst))
+            {
                 let dominates = |home| {
-                    home == block || self.dominators.is_reachable(home) && self.dominators.block_dominates(home, block)
+                    home == block
+                        || self.dominators.is_reachable(home)
+                            && self.dominators.block_dominates(home, block)
                 };
                 ensure!(
                     defining_block(function, value).is_some_and(dominates),
@@ -88,7 +96,7 @@ impl Flow {
     }
 
     fn mark_needed(&mut self, body: &Body) {
-        let Function { dfg, layout, .. } = &*body.function;
+        let (dfg, layout) = (&body.function.dfg, &body.function.layout);
         let insts = self.blocks.iter().flat_map(|&block| layout.block_insts(block));
         let roots = insts.filter(|&inst| has_effect(body, inst));
         let mut pending: Vec<Value> = roots.flat_map(|inst| dfg.inst_args(inst)).copied().collect();
@@ -111,10 +119,15 @@ impl Flow {
         match dfg.value_def(value) {
             ValueDef::Result(inst, _) => dfg.inst_args(inst).iter().copied().for_each(visit),
             ValueDef::Param(block, index) => {
-                let branches = self.cfg.pred_iter(block).filter(|from| self.dominators.is_reachable(from.block));
+                let branches = self
+                    .cfg
+                    .pred_iter(block)
+                    .filter(|from| self.dominators.is_reachable(from.block));
                 let calls = branches.flat_map(|from| targets(dfg, from.inst));
                 for call in calls.filter(|call| call.block(&dfg.value_lists) == block) {
-                    if let Some(source) = call.args(&dfg.value_lists).nth(index).and_then(|it| it.as_value()) {
+                    if let Some(source) =
+                        call.args(&dfg.value_lists).nth(index).and_then(|it| it.as_value())
+                    {
                         visit(source);
                     }
                 }
@@ -128,11 +141,16 @@ impl Flow {
     }
 
     pub(super) fn keeps(&self, body: &Body, inst: Inst) -> bool {
-        body.function.dfg.inst_results(inst).iter().any(|&value| self.needs(value)) || has_effect(body, inst)
+        body.function.dfg.inst_results(inst).iter().any(|&value| self.needs(value))
+            || has_effect(body, inst)
     }
 
     /// The needed parameters of a branch's target, each with the value that it is passed.
-    pub(super) fn passed(&self, dfg: &DataFlowGraph, call: BlockCall) -> SmallVec<[(Value, Value); 4]> {
+    pub(super) fn passed(
+        &self,
+        dfg: &DataFlowGraph,
+        call: BlockCall,
+    ) -> SmallVec<[(Value, Value); 4]> {
         let parameters = dfg.block_params(call.block(&dfg.value_lists)).iter().copied();
         let arguments = call.args(&dfg.value_lists).filter_map(|argument| argument.as_value());
         parameters.zip(arguments).filter(|&(parameter, _)| self.needs(parameter)).collect()
@@ -173,16 +191,25 @@ impl Flow {
 
 impl Region {
     /// Its runs of instructions in order, each with its block unless it is the first.
-    pub(super) fn segments(&self, body: &Body) -> impl Iterator<Item = (Option<Block>, impl Iterator<Item = Inst>)> {
-        let tops = self.blocks.iter().map(|&block| (Some(block), body.function.layout.first_inst(block)));
-        [(None, Some(self.start))].into_iter().chain(tops).map(|(block, first)| (block, segment(body, first)))
+    pub(super) fn segments(
+        &self,
+        body: &Body,
+    ) -> impl Iterator<Item = (Option<Block>, impl Iterator<Item = Inst>)> {
+        let tops =
+            self.blocks.iter().map(|&block| (Some(block), body.function.layout.first_inst(block)));
+        [(None, Some(self.start))]
+            .into_iter()
+            .chain(tops)
+            .map(|(block, first)| (block, segment(body, first)))
     }
 
     /// The values that it defines. In a block that it starts within, some may come twice.
     pub(super) fn definitions(&self, body: &Body) -> impl Iterator<Item = Value> {
         let dfg = &body.function.dfg;
         self.segments(body).flat_map(move |(block, insts)| {
-            let results = insts.filter(|&inst| body.cut(inst).is_none()).flat_map(|inst| dfg.inst_results(inst));
+            let results = insts
+                .filter(|&inst| body.cut(inst).is_none())
+                .flat_map(|inst| dfg.inst_results(inst));
             block.map_or(&[][..], |block| dfg.block_params(block)).iter().chain(results).copied()
         })
     }

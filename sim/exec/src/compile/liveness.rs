@@ -62,7 +62,10 @@ impl Liveness {
             let home = defining_block(&body.function, value);
             pending.push(block);
             while let Some(block) = pending.pop() {
-                if Some(block) != home && last[block] != value.into() && flow.dominators.is_reachable(block) {
+                if Some(block) != home
+                    && last[block] != value.into()
+                    && flow.dominators.is_reachable(block)
+                {
                     last[block] = value.into();
                     self.live_in[block].push(value);
                     pending.extend(flow.cfg.pred_iter(block).map(|from| from.block));
@@ -89,14 +92,17 @@ impl Liveness {
     /// What must be kept to go on from `start`, in order.
     pub(super) fn before(&self, body: &Body, flow: &Flow, start: Inst) -> Vec<Value> {
         let (dfg, layout) = (&body.function.dfg, &body.function.layout);
-        let block = layout.inst_block(start).expect("a work-item goes on from an instruction in the layout");
+        let block = layout
+            .inst_block(start)
+            .expect("a work-item goes on from an instruction in the layout");
         let successors = flow.cfg.succ_iter(block);
-        let mut live: FxHashSet<Value> = successors.flat_map(|next| &self.live_in[next]).copied().collect();
+        let mut live: FxHashSet<Value> =
+            successors.flat_map(|next| &self.live_in[next]).copied().collect();
         for inst in layout.block_insts(block).rev() {
             let results = dfg.inst_results(inst);
             if flow.keeps(body, inst) && !results.iter().any(|&result| self.is_cheap(result)) {
-                results.iter().for_each(|result| drop(live.remove(result)));
-                self.kept_uses(body, flow, inst, &mut |value| drop(live.insert(value)));
+                results.iter().for_each(|result| _ = live.remove(result));
+                self.kept_uses(body, flow, inst, &mut |value| _ = live.insert(value));
             }
             if inst == start {
                 break;

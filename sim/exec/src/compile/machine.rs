@@ -19,7 +19,8 @@ pub(crate) fn isa() -> Result<&'static dyn TargetIsa> {
 }
 
 fn host() -> Result<OwnedTargetIsa> {
-    let unsupported = |cause: &dyn std::fmt::Display| error!("this processor is not supported: {cause}");
+    let unsupported =
+        |cause: &dyn std::fmt::Display| error!("this processor is not supported: {cause}");
     let mut flags = settings::builder();
     for (name, value) in [
         ("opt_level", "speed"),
@@ -49,10 +50,19 @@ impl Assembler {
         self.context.clear();
         self.context.func = function;
         let compiled = self.context.compile(isa()?, &mut ControlPlane::default());
-        let buffer = &compiled.map_err(|failure| error!("code generation failed: {:?}", failure.inner))?.buffer;
-        ensure!(buffer.relocs().is_empty(), "this processor lacks an instruction that the kernel needs");
+        let buffer = &compiled
+            .map_err(|failure| error!("code generation failed: {:?}", failure.inner))?
+            .buffer;
+        ensure!(
+            buffer.relocs().is_empty(),
+            "this processor lacks an instruction that the kernel needs"
+        );
         let frame = buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset as usize);
-        ensure!(frame <= limits::FRAME_BYTES, "a function needs over {} bytes of stack", limits::FRAME_BYTES);
+        ensure!(
+            frame <= limits::FRAME_BYTES,
+            "a function needs over {} bytes of stack",
+            limits::FRAME_BYTES
+        );
         let offset = self.bytes.len().next_multiple_of(CACHE_LINE);
         self.bytes.resize(offset, 0);
         self.bytes.extend(buffer.data());

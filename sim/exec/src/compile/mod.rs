@@ -16,7 +16,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
-use cranelift_codegen::ir::{DataFlowGraph, Inst, InstructionData, MemFlagsData, Opcode, Signature, Value};
+use cranelift_codegen::ir::{
+    DataFlowGraph, Inst, InstructionData, MemFlagsData, Opcode, Signature, Value,
+};
 use spirv::StorageClass;
 
 pub(crate) use self::machine::isa;
@@ -108,7 +110,9 @@ pub(crate) fn unit(program: &Arc<Loaded>, root: Root, variant: Variant) -> Resul
 
 fn compile(program: &Arc<Loaded>, root: Root, variant: Variant) -> Result<Unit> {
     let (function, kernel) = match root {
-        Root::Kernel(index) => (program.image.kernels[index].function, Some(&program.image.kernels[index])),
+        Root::Kernel(index) => {
+            (program.image.kernels[index].function, Some(&program.image.kernels[index]))
+        }
         Root::Function(index) => (index, None),
     };
     let nodes = graph::reachable(program, function);
@@ -163,7 +167,9 @@ fn compile(program: &Arc<Loaded>, root: Root, variant: Variant) -> Result<Unit> 
 pub(crate) fn local_memory_size(program: &Arc<Loaded>, kernel: usize) -> u64 {
     let kernel = &program.image.kernels[kernel];
     let nodes = graph::reachable(program, kernel.function);
-    let has_local = |node: &graph::Node| node.program.image.variables.iter().any(|it| it.class == StorageClass::Workgroup);
+    let has_local = |node: &graph::Node| {
+        node.program.image.variables.iter().any(|it| it.class == StorageClass::Workgroup)
+    };
     if !nodes.iter().any(has_local) {
         return 0;
     }

@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I16, I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, Function, Inst, InstBuilder, InstBuilderBase, InstructionData, SigRef, Signature, Type, Value,
+    AbiParam, Block, Function, Inst, InstBuilder, InstBuilderBase, InstructionData, SigRef,
+    Signature, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -73,7 +74,11 @@ pub(super) struct Output<'a> {
 }
 
 /// Builds a function from parts of `body`. Its first parameter is the context.
-pub(super) fn build(body: &Body, signature: Signature, fill: impl FnOnce(&mut Output<'_>)) -> Result<Function> {
+pub(super) fn build(
+    body: &Body,
+    signature: Signature,
+    fill: impl FnOnce(&mut Output<'_>),
+) -> Result<Function> {
     let mut function = Function::new();
     function.signature = signature;
     function.dfg.mem_flags = body.function.dfg.mem_flags.clone();
@@ -86,14 +91,24 @@ pub(super) fn build(body: &Body, signature: Signature, fill: impl FnOnce(&mut Ou
     let context = parameters[0];
     let item = builder.ins().load(I64, CONSTANT, context, offset_of!(Context, item) as i32);
     let abort = builder.create_block();
-    let mut output = Output { builder, body, parameters, context, item, abort, stub, signatures: <_>::default() };
+    let mut output = Output {
+        builder,
+        body,
+        parameters,
+        context,
+        item,
+        abort,
+        stub,
+        signatures: <_>::default(),
+    };
     fill(&mut output);
 
     let mut builder = output.builder;
     builder.switch_to_block(abort);
     builder.set_cold_block(abort);
     let returns = builder.func.signature.returns.clone();
-    let anything: Values = returns.iter().map(|it| builder.ins().load(it.value_type, UNALIGNED, context, 0)).collect();
+    let anything: Values =
+        returns.iter().map(|it| builder.ins().load(it.value_type, UNALIGNED, context, 0)).collect();
     builder.ins().return_(&anything);
     builder.seal_all_blocks();
     builder.finalize(isa()?.frontend_config());
@@ -138,7 +153,9 @@ impl Output<'_> {
         let source = &self.body.function.dfg;
         let mut data = source.insts[inst];
         let new = if let InstructionData::CallIndirect { sig_ref, .. } = data {
-            let signature = *self.signatures.entry(sig_ref).or_insert_with(|| self.builder.import_signature(source.signatures[sig_ref].clone()));
+            let signature = *self.signatures.entry(sig_ref).or_insert_with(|| {
+                self.builder.import_signature(source.signatures[sig_ref].clone())
+            });
             self.builder.ins().call_indirect(signature, operands[0], &operands[1..])
         } else {
             data.arguments_mut(&mut self.builder.func.dfg.value_lists).copy_from_slice(operands);
@@ -155,7 +172,8 @@ impl Output<'_> {
 
     pub(super) fn local_id(&mut self, dimension: usize) -> Value {
         let address = self.element(2);
-        let id = self.builder.ins().load(I16, CONSTANT, address, Context::local_ids_offset(dimension));
+        let id =
+            self.builder.ins().load(I16, CONSTANT, address, Context::local_ids_offset(dimension));
         self.builder.ins().uextend(I64, id)
     }
 
@@ -164,14 +182,16 @@ impl Output<'_> {
         match slot {
             Slot::Row(row) => (self.element(ty.bytes()), Context::row_offset(row)),
             Slot::Shared(index) => {
-                let cells = self.constant_field(offset_of!(Context, shared) + 8 * usize::from(writes));
+                let cells =
+                    self.constant_field(offset_of!(Context, shared) + 8 * usize::from(writes));
                 (cells, 8 * index as i32)
             }
         }
     }
 
     pub(super) fn save(&mut self, slot: Slot, value: Value) {
-        let (address, offset) = self.slot(slot, self.builder.func.dfg.value_type(value).lane_type(), true);
+        let (address, offset) =
+            self.slot(slot, self.builder.func.dfg.value_type(value).lane_type(), true);
         self.builder.ins().store(UNALIGNED, value, address, offset);
     }
 
@@ -182,7 +202,12 @@ impl Output<'_> {
         let bits = (0..step).fold(0, |bits, _| bits << 16 | i64::from(state));
         let value = self.builder.ins().iconst(ty, bits);
         for first in (0..count).step_by(step) {
-            self.builder.ins().store(UNALIGNED, value, address, (offset_of!(Context, states) + 2 * first) as i32);
+            self.builder.ins().store(
+                UNALIGNED,
+                value,
+                address,
+                (offset_of!(Context, states) + 2 * first) as i32,
+            );
         }
     }
 
@@ -236,13 +261,23 @@ impl Output<'_> {
 
     /// Checks an access, and has the host look at any that is not plainly right. `bytes` is the
     /// size where that is constant.
-    pub(super) fn check(&mut self, site: &Arc<Site>, checked: &Checked, bytes: Option<u64>, operands: [Value; 3]) {
+    pub(super) fn check(
+        &mut self,
+        site: &Arc<Site>,
+        checked: &Checked,
+        bytes: Option<u64>,
+        operands: [Value; 3],
+    ) {
         let [address, size, base] = operands;
         // The access may start at any offset from `start` that is below `room`.
         let (start, room, is_exact) = match &checked.provenance {
             Provenance::Object(object) => {
                 let room = (object.size + 1).saturating_sub(bytes.unwrap_or(1));
-                (base, self.word(if object.allows(checked.writes) { room } else { 0 }), bytes.is_some())
+                (
+                    base,
+                    self.word(if object.allows(checked.writes) { room } else { 0 }),
+                    bytes.is_some(),
+                )
             }
             _ => {
                 let (entry, covered) = checked.cache_entry(bytes);

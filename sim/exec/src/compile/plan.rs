@@ -54,8 +54,13 @@ impl Plan {
             rows: 0,
             liveness: OnceLock::new(),
         };
-        let count: usize = plan.flow.blocks.iter().map(|&block| cuts_in(&plan.body, block).count()).sum();
-        ensure!(count <= limits::CUTS, "there are over {} barriers and group operations", limits::CUTS);
+        let count: usize =
+            plan.flow.blocks.iter().map(|&block| cuts_in(&plan.body, block).count()).sum();
+        ensure!(
+            count <= limits::CUTS,
+            "there are over {} barriers and group operations",
+            limits::CUTS
+        );
         if count > 0 {
             plan.cut()?;
         }
@@ -68,7 +73,12 @@ impl Plan {
         ensure!(cuts.len() < State::MAX.into(), "there are too many barriers and group operations");
         let (body, dfg) = (&self.body, &self.body.function.dfg);
         // Where the whole group is sure to stop together, it needs but one copy of a uniform value.
-        let in_step = cuts.iter().all(|&inst| body.function.layout.inst_block(inst).is_some_and(|block| !divergence.is_divergent(block)));
+        let in_step = cuts.iter().all(|&inst| {
+            body.function
+                .layout
+                .inst_block(inst)
+                .is_some_and(|block| !divergence.is_divergent(block))
+        });
         let is_shared = |value| in_step && divergence.is_uniform(value);
         let liveness = Liveness::new(body, &self.flow, is_shared);
         self.rows = cuts.iter().map(|&inst| dfg.inst_args(inst).len()).max().unwrap_or(0);
@@ -113,7 +123,9 @@ impl Plan {
     /// The stop that a work-item in `state` leaves, and the instruction that it goes on with.
     pub(super) fn resumption(&self, state: usize) -> (Option<&Stop>, Inst) {
         let stop = state.checked_sub(1).map(|index| &self.stops[index]);
-        let first = || self.body.function.layout.first_inst(self.flow.blocks[0]).expect("no block is empty");
+        let first = || {
+            self.body.function.layout.first_inst(self.flow.blocks[0]).expect("no block is empty")
+        };
         (stop, stop.map_or_else(first, |stop| self.after(stop.inst)))
     }
 

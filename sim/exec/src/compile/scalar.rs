@@ -6,7 +6,8 @@ use std::sync::Arc;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, BlockCall, Function, Inst, InstBuilder, JumpTableData, Opcode, Signature, Value,
+    AbiParam, Block, BlockArg, BlockCall, Function, Inst, InstBuilder, JumpTableData, Opcode,
+    Signature, Value,
 };
 use cranelift_frontend::Variable;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,14 +39,20 @@ impl Entry {
         Self {
             start,
             slots: live.iter().map(|value| (*value, plan.slots[value])).collect(),
-            results: stop.map(|stop| plan.body.function.dfg.inst_results(stop.inst).into()).unwrap_or_default(),
+            results: stop
+                .map(|stop| plan.body.function.dfg.inst_results(stop.inst).into())
+                .unwrap_or_default(),
             is_detour: false,
             resumes: stop.is_some(),
         }
     }
 
     /// What the region defines, and of that what has more than one definition.
-    pub(super) fn definitions(&self, plan: &Plan, region: &Region) -> (FxHashSet<Value>, Vec<Value>) {
+    pub(super) fn definitions(
+        &self,
+        plan: &Plan,
+        region: &Region,
+    ) -> (FxHashSet<Value>, Vec<Value>) {
         let mut defined: FxHashSet<Value> = self.results.iter().copied().collect();
         let mut repeated = Vec::new();
         if !plan.stops.is_empty() || self.is_detour {
@@ -72,7 +79,8 @@ pub(super) fn region(plan: &Plan, entry: &Entry) -> Result<Function> {
         output.item_loop(1, |output, next| {
             let mut frame = output.constant_field(offset_of!(Context, private));
             if !plan.stops.is_empty() {
-                let offset = output.builder.ins().imul_imm_u(output.item, plan.body.frame.size() as i64);
+                let offset =
+                    output.builder.ins().imul_imm_u(output.item, plan.body.frame.size() as i64);
                 frame = output.builder.ins().iadd(frame, offset);
             }
             Emitter::new(output, plan, entry, frame, Some(next)).emit(&[]);
@@ -85,7 +93,10 @@ pub(super) fn subroutine(plan: &Plan, overflow: &Arc<Site>) -> Result<Function> 
         let size = plan.body.frame.size();
         let frame = output.field(offset_of!(Context, stack_top));
         let top = output.builder.ins().iadd_imm_u(frame, size as i64);
-        let (end, limit) = (output.field(offset_of!(Context, stack_end)), output.field(offset_of!(Context, call_limit)));
+        let (end, limit) = (
+            output.field(offset_of!(Context, stack_end)),
+            output.field(offset_of!(Context, call_limit)),
+        );
         let machine_stack = output.builder.ins().get_stack_pointer(I64);
         let has_private = output.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, end);
         let has_stack = output.builder.ins().icmp(IntCC::UnsignedGreaterThan, machine_stack, limit);
@@ -120,7 +131,13 @@ struct Emitter<'a, 'f> {
 }
 
 impl<'a, 'f> Emitter<'a, 'f> {
-    fn new(output: &'a mut Output<'f>, plan: &'a Plan, entry: &'a Entry, frame: Value, next: Option<Block>) -> Self {
+    fn new(
+        output: &'a mut Output<'f>,
+        plan: &'a Plan,
+        entry: &'a Entry,
+        frame: Value,
+        next: Option<Block>,
+    ) -> Self {
         let (blocks, values, variables, defined, fetched) = Default::default();
         Self { output, plan, entry, frame, next, blocks, values, variables, defined, fetched }
     }
@@ -130,18 +147,25 @@ impl<'a, 'f> Emitter<'a, 'f> {
         let dfg = &body.function.dfg;
         let region = flow.region(body, self.entry.start);
         self.bind_entry(&region, arguments);
-        self.blocks = region.blocks.iter().map(|&block| (block, self.output.builder.create_block())).collect();
+        self.blocks = region
+            .blocks
+            .iter()
+            .map(|&block| (block, self.output.builder.create_block()))
+            .collect();
         let needed = |block| dfg.block_params(block).iter().filter(|&&value| flow.needs(value));
         for &block in &region.blocks {
             for &parameter in needed(block) {
-                self.output.builder.append_block_param(self.blocks[&block], dfg.value_type(parameter));
+                self.output
+                    .builder
+                    .append_block_param(self.blocks[&block], dfg.value_type(parameter));
             }
         }
         for (block, insts) in region.segments(body) {
             if let Some(block) = block {
                 self.fetched.clear();
                 self.output.builder.switch_to_block(self.blocks[&block]);
-                let parameters: Values = self.output.builder.block_params(self.blocks[&block]).into();
+                let parameters: Values =
+                    self.output.builder.block_params(self.blocks[&block]).into();
                 needed(block).zip(parameters).for_each(|(&old, new)| self.bind(old, new));
                 if region.loop_heads.contains(&block) {
                     self.output.poll(block);
@@ -198,7 +222,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
         } else if let Some(&variable) = self.variables.get(&value) {
             return self.output.builder.use_var(variable);
         } else {
-            let (address, offset) = self.output.slot(self.entry.slots[&value], dfg.value_type(value), false);
+            let (address, offset) =
+                self.output.slot(self.entry.slots[&value], dfg.value_type(value), false);
             self.output.builder.ins().load(dfg.value_type(value), CONSTANT, address, offset)
         };
         self.fetched.insert(value, fetched);
@@ -230,10 +255,17 @@ impl<'a, 'f> Emitter<'a, 'f> {
             Some(Pseudo::Call) => return self.call(inst, operands),
             Some(Pseudo::Item) => output.item,
             Some(&Pseudo::LocalId(dimension)) => output.local_id(dimension),
-            Some(&Pseudo::Private(offset)) => output.builder.ins().iadd_imm_u(self.frame, offset as i64),
+            Some(&Pseudo::Private(offset)) => {
+                output.builder.ins().iadd_imm_u(self.frame, offset as i64)
+            }
             Some(Pseudo::Check(site)) => {
                 if let Action::Access(checked) = &site.action {
-                    output.check(site, checked, checked.bytes, [operands[0], operands[1], operands[2]]);
+                    output.check(
+                        site,
+                        checked,
+                        checked.bytes,
+                        [operands[0], operands[1], operands[2]],
+                    );
                 }
                 return Values::new();
             }
@@ -249,7 +281,9 @@ impl<'a, 'f> Emitter<'a, 'f> {
     fn call(&mut self, inst: Inst, mut operands: Values) -> Values {
         let (source, output) = (&self.plan.body.function, &mut *self.output);
         let callee = std::mem::replace(&mut operands[0], output.context);
-        let abi = |values: &[Value]| values.iter().map(|&value| AbiParam::new(source.dfg.value_type(value))).collect();
+        let abi = |values: &[Value]| {
+            values.iter().map(|&value| AbiParam::new(source.dfg.value_type(value))).collect()
+        };
         let signature = output.builder.import_signature(Signature {
             params: abi(source.dfg.inst_args(inst)),
             returns: abi(source.dfg.inst_results(inst)),
@@ -280,24 +314,37 @@ impl<'a, 'f> Emitter<'a, 'f> {
 
     fn target(&mut self, call: BlockCall) -> (Block, Vec<BlockArg>) {
         let dfg = &self.plan.body.function.dfg;
-        let passed = self.plan.flow.passed(dfg, call).into_iter().map(|(_, value)| self.get(value).into()).collect();
+        let passed = self
+            .plan
+            .flow
+            .passed(dfg, call)
+            .into_iter()
+            .map(|(_, value)| self.get(value).into())
+            .collect();
         (self.blocks[&call.block(&dfg.value_lists)], passed)
     }
 
     fn terminator(&mut self, inst: Inst) {
         let dfg = &self.plan.body.function.dfg;
         let operands = self.operands(inst);
+        if dfg.insts[inst].opcode() == Opcode::Return {
+            return self.leave(&operands);
+        }
         let edges: Vec<_> = targets(dfg, inst).iter().map(|&call| self.target(call)).collect();
         let builder = &mut self.output.builder;
         match (dfg.insts[inst].opcode(), &edges[..]) {
             (Opcode::Jump, [(block, values)]) => builder.ins().jump(*block, values),
-            (Opcode::Brif, [yes, no]) => builder.ins().brif(operands[0], yes.0, &yes.1, no.0, &no.1),
+            (Opcode::Brif, [yes, no]) => {
+                builder.ins().brif(operands[0], yes.0, &yes.1, no.0, &no.1)
+            }
             (Opcode::BrTable, _) => {
-                let calls: Vec<_> = edges.iter().map(|(block, values)| builder.func.dfg.block_call(*block, values)).collect();
+                let calls: Vec<_> = edges
+                    .iter()
+                    .map(|(block, values)| builder.func.dfg.block_call(*block, values))
+                    .collect();
                 let table = builder.create_jump_table(JumpTableData::new(calls[0], &calls[1..]));
                 builder.ins().br_table(operands[0], table)
             }
-            (Opcode::Return, _) => return self.leave(&operands),
             // What was reached after all has been reported just before.
             _ => builder.ins().jump(self.output.abort, &[]),
         };

@@ -18,7 +18,10 @@ pub(crate) enum Constant {
     Zero,
     Bits(u64),
     /// A place in a variable, or a function.
-    Address { symbol: Id, offset: u64 },
+    Address {
+        symbol: Id,
+        offset: u64,
+    },
     Composite(Arc<[Constant]>),
 }
 
@@ -159,7 +162,9 @@ impl Image {
         match (value, whole.scalar()) {
             (Constant::Zero, _) => Ok(()),
             (Constant::Composite(_), None) if whole.scalars == 0 => Ok(()),
-            (Constant::Composite(members), None) if members.len() as u64 == whole.member_count() => {
+            (Constant::Composite(members), None)
+                if members.len() as u64 == whole.member_count() =>
+            {
                 (0..).zip(members.iter()).try_for_each(|(index, member)| {
                     let (inner, start) = self.types.member(ty, index)?;
                     self.visit_scalars(inner, member, offset + start, visit)
@@ -258,7 +263,11 @@ impl Image {
                 let count = self.types.get(first_type)?.member_count();
                 self.each_lane(ty, |lane| {
                     let index = u64::from(inner.word(2 + lane as usize)?);
-                    Ok(if index < count { first.member(index) } else { second.member(index - count) })
+                    Ok(if index < count {
+                        first.member(index)
+                    } else {
+                        second.member(index - count)
+                    })
                 })
             }
             Op::Select => {
@@ -315,7 +324,8 @@ impl Image {
             let mut bits = 0;
             for bit in 0..to_width {
                 let source = lane * to_width + bit;
-                bits |= (value.lane(source / from_width).bits()? >> (source % from_width) & 1) << bit;
+                bits |=
+                    (value.lane(source / from_width).bits()? >> (source % from_width) & 1) << bit;
             }
             Ok(Constant::Bits(bits))
         })

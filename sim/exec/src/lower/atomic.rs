@@ -65,7 +65,8 @@ impl Lowerer<'_, '_> {
                 return Ok(Lanes::new());
             }
             Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
-                let ((new, scalar), (expected, other)) = (self.bits(inputs, 4)?, self.bits(inputs, 5)?);
+                let ((new, scalar), (expected, other)) =
+                    (self.bits(inputs, 4)?, self.bits(inputs, 5)?);
                 ensure!(scalar == other, "the value and the comparator differ in type");
                 let cell = self.cell(&pointer, scalar, Access::Write)?;
                 self.builder.ins().atomic_cas(UNALIGNED, cell.address, expected, new)
@@ -107,7 +108,11 @@ impl Lowerer<'_, '_> {
 
     fn cell(&mut self, pointer: &Pointer, scalar: Scalar, access: Access) -> Result<Cell> {
         let ty = scalar.machine_type();
-        ensure!(bit_width(scalar) == ty.bits(), "atomics on {} bits are not supported", bit_width(scalar));
+        ensure!(
+            bit_width(scalar) == ty.bits(),
+            "atomics on {} bits are not supported",
+            bit_width(scalar)
+        );
         self.escape(pointer.origin.as_ref());
         self.access(pointer, ty.bytes().into(), access);
         Ok(Cell { address: pointer.address, scalar, shared: !self.is_unshared(pointer) })
@@ -155,11 +160,18 @@ impl Lowerer<'_, '_> {
         Ok(old)
     }
 
-    fn updated(&mut self, cell: &Cell, update: Update, old: Value, operand: Value) -> Result<Value> {
+    fn updated(
+        &mut self,
+        cell: &Cell,
+        update: Update,
+        old: Value,
+        operand: Value,
+    ) -> Result<Value> {
         let op = match update {
             Update::Integer(op) => op,
             Update::Float(operation) => {
-                let values = [old, operand].map(|bits| self.resize(bits, cell.scalar.machine_type()));
+                let values =
+                    [old, operand].map(|bits| self.resize(bits, cell.scalar.machine_type()));
                 let new = self.operate(operation, cell.scalar, &values, cell.scalar)?;
                 return Ok(self.resize(new, self.type_of(old)));
             }

@@ -17,12 +17,17 @@ use crate::run::{Context, Object, Space};
 impl Lowerer<'_, '_> {
     pub(super) fn built_in_value(&mut self, built_in: BuiltIn, ty: Id) -> Result<Operand> {
         let count = self.image.types.leaves(ty)?.len();
-        let lanes = (0..count).map(|index| self.component(built_in, index)).collect::<Result<_>>()?;
+        let lanes =
+            (0..count).map(|index| self.component(built_in, index)).collect::<Result<_>>()?;
         self.fitted(ty, lanes)
     }
 
     /// A copy in a private variable, for a use other than a plain load.
-    pub(super) fn built_in_variable(&mut self, built_in: BuiltIn, variable: &Variable) -> Result<Pointer> {
+    pub(super) fn built_in_variable(
+        &mut self,
+        built_in: BuiltIn,
+        variable: &Variable,
+    ) -> Result<Pointer> {
         let object = Object { space: Space::Private, ..Object::of(self.image, variable) };
         let pointer = self.new_variable(variable.ty, object, variable.alignment)?;
         let value = self.built_in_value(built_in, variable.content)?;
@@ -31,14 +36,21 @@ impl Lowerer<'_, '_> {
     }
 
     /// A call such as `get_global_id(dimension)`.
-    pub(super) fn built_in_call(&mut self, built_in: BuiltIn, ty: Id, arguments: &[Id]) -> Result<Operand> {
+    pub(super) fn built_in_call(
+        &mut self,
+        built_in: BuiltIn,
+        ty: Id,
+        arguments: &[Id],
+    ) -> Result<Operand> {
         let Some(&dimension) = arguments.first() else { return self.built_in_value(built_in, ty) };
         let dimension = self.integer(dimension, false)?;
-        let mut value = self.component(built_in, self.known(dimension).map_or(3, |known| known as usize))?;
+        let mut value =
+            self.component(built_in, self.known(dimension).map_or(3, |known| known as usize))?;
         if self.known(dimension).is_none() {
             for index in 0..3 {
                 let component = self.component(built_in, index)?;
-                let is_wanted = self.builder.ins().icmp_imm_u(IntCC::Equal, dimension, index as i64);
+                let is_wanted =
+                    self.builder.ins().icmp_imm_u(IntCC::Equal, dimension, index as i64);
                 value = self.builder.ins().select(is_wanted, component, value);
             }
         }
@@ -78,7 +90,11 @@ impl Lowerer<'_, '_> {
                 let padded = self.advance(items, size - 1);
                 self.builder.ins().ushr_imm_u(padded, i64::from(size.ilog2()))
             }
-            B::SubgroupEqMask | B::SubgroupGeMask | B::SubgroupGtMask | B::SubgroupLeMask | B::SubgroupLtMask => {
+            B::SubgroupEqMask
+            | B::SubgroupGeMask
+            | B::SubgroupGtMask
+            | B::SubgroupLeMask
+            | B::SubgroupLtMask => {
                 let mask = self.lane_mask(built_in);
                 self.ballot_word(mask, index)
             }

@@ -36,10 +36,15 @@ impl Lowerer<'_, '_> {
         let mut arguments = Vec::new();
         for (index, &(ty, id)) in self.function().parameters.iter().enumerate() {
             let size = entry.parameters[index].size() as u64;
-            let object = Object { space: Space::Argument, size, name: self.image.name(id).map(Into::into) };
+            let object =
+                Object { space: Space::Argument, size, name: self.image.name(id).map(Into::into) };
             let address = self.advance(block, entry.offsets[index]);
             let place = Pointer::to(ty, Origin::at(address, Some(Arc::new(object))));
-            arguments.push(if self.is_by_value(ty, id) { place.into() } else { self.load(ty, &place)? });
+            arguments.push(if self.is_by_value(ty, id) {
+                place.into()
+            } else {
+                self.load(ty, &place)?
+            });
         }
         self.enter(arguments)?;
         self.builder.ins().return_(&[]);
@@ -53,9 +58,11 @@ impl Lowerer<'_, '_> {
             "{} has a barrier or group operation, and is recursive or called through a pointer",
             label()
         );
-        let start = self.builder.current_block().ok_or_else(|| error!("there is no entry block"))?;
+        let start =
+            self.builder.current_block().ok_or_else(|| error!("there is no entry block"))?;
         let parameters = self.function().parameters.iter();
-        let arguments: Vec<_> = parameters.map(|&(ty, _)| self.parameters(start, ty)).collect::<Result<_>>()?;
+        let arguments: Vec<_> =
+            parameters.map(|&(ty, _)| self.parameters(start, ty)).collect::<Result<_>>()?;
         let parameters = self.abi(self.builder.block_params(start));
         let result = self.enter(arguments)?;
         self.builder.func.signature.returns = self.abi(&result.lanes);
@@ -77,18 +84,21 @@ impl Lowerer<'_, '_> {
     fn enter(&mut self, arguments: Vec<Operand>) -> Result<Operand> {
         let function = self.function();
         for (&(ty, id), argument) in function.parameters.iter().zip(arguments) {
-            let bound = self.retyped(ty, argument).and_then(|argument| match self.is_by_value(ty, id) {
-                true => Ok(self.copy_parameter(id, argument.into_pointer()?)?.into()),
-                false => Ok(argument),
-            });
-            let bound = bound.map_err(|error| error.within(self.image.function_label(function.id)))?;
+            let bound =
+                self.retyped(ty, argument).and_then(|argument| match self.is_by_value(ty, id) {
+                    true => Ok(self.copy_parameter(id, argument.into_pointer()?)?.into()),
+                    false => Ok(argument),
+                });
+            let bound =
+                bound.map_err(|error| error.within(self.image.function_label(function.id)))?;
             self.define(id, bound);
         }
         self.body()
     }
 
     pub(super) fn call(&mut self, instruction: Instruction<'_>) -> Result<()> {
-        let inlined = self.start_call(instruction).map_err(|error| self.locate(error, instruction))?;
+        let inlined =
+            self.start_call(instruction).map_err(|error| self.locate(error, instruction))?;
         let Some((callee, arguments)) = inlined else { return Ok(()) };
         let [ty, id] = instruction.first()?;
         let node = &self.shared.nodes[callee];
@@ -106,17 +116,25 @@ impl Lowerer<'_, '_> {
     }
 
     /// Emits a call, or returns the callee and arguments of one that is to be inlined.
-    fn start_call(&mut self, instruction: Instruction<'_>) -> Result<Option<(usize, Vec<Operand>)>> {
+    fn start_call(
+        &mut self,
+        instruction: Instruction<'_>,
+    ) -> Result<Option<(usize, Vec<Operand>)>> {
         let [ty, id, target] = instruction.first()?;
         let arguments = instruction.from(3);
         if self.assertion(target, arguments)? {
-            return self.zeros(ty).and_then(|lanes| self.define_lanes(ty, id, lanes)).map(|()| None);
+            return self
+                .zeros(ty)
+                .and_then(|lanes| self.define_lanes(ty, id, lanes))
+                .map(|()| None);
         }
         let callee = self.shared.nodes[self.activation.node].callee(target)?;
         let function = self.shared.nodes[callee].function();
         if let Some(import) = &function.built_in {
             let called = self.call_built_in(import, ty, id, arguments);
-            return called.map(|()| None).map_err(|error| error.within(self.image.function_label(target)));
+            return called
+                .map(|()| None)
+                .map_err(|error| error.within(self.image.function_label(target)));
         }
         ensure!(arguments.len() == function.parameters.len(), "the number of arguments is wrong");
         if self.should_inline(callee)? {
@@ -131,9 +149,14 @@ impl Lowerer<'_, '_> {
         let values = self.flat_arguments(arguments)?;
         let types = &self.shared.nodes[callee].program.image.types;
         let machine = |ty| Ok(types.leaves(ty)?.into_iter().map(|leaf| leaf.scalar.machine_type()));
-        let wanted: Vec<_> = function.parameters.iter().map(|&(ty, _)| machine(ty)).collect::<Result<_>>()?;
-        let suits = wanted.into_iter().flatten().eq(values.iter().map(|&value| self.type_of(value)));
-        ensure!(suits && machine(function.result)?.eq(self.machine_types(ty)?), "the callee has another type");
+        let wanted: Vec<_> =
+            function.parameters.iter().map(|&(ty, _)| machine(ty)).collect::<Result<_>>()?;
+        let suits =
+            wanted.into_iter().flatten().eq(values.iter().map(|&value| self.type_of(value)));
+        ensure!(
+            suits && machine(function.result)?.eq(self.machine_types(ty)?),
+            "the callee has another type"
+        );
         self.call_address(address, &values, ty, id).map(|()| None)
     }
 
@@ -145,11 +168,16 @@ impl Lowerer<'_, '_> {
         }
         if node.synchronises {
             let limit = limits::INLINE_DEPTH;
-            ensure!(self.callers.len() < limit, "calls nest over {limit} deep on the way to a barrier");
+            ensure!(
+                self.callers.len() < limit,
+                "calls nest over {limit} deep on the way to a barrier"
+            );
             return Ok(true);
         }
         // An entry point is often a wrapper around the function that does the work.
-        let is_wrapped = self.callers.is_empty() && self.activation.node == 0 && self.function().instructions <= 3;
+        let is_wrapped = self.callers.is_empty()
+            && self.activation.node == 0
+            && self.function().instructions <= 3;
         let is_cheap = function.instructions <= SMALL_FUNCTION || function.call_sites == 1;
         let has_room = self.inlined < INLINE_BUDGET && self.callers.len() < INLINE_DEPTH;
         Ok(is_wrapped || is_cheap && has_room && !function.avoid_inlining)
@@ -165,7 +193,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn call_address(&mut self, address: Value, values: &[Value], ty: Id, id: Id) -> Result<()> {
-        let results = self.pseudo(Pseudo::Call, &[&[address], values].concat(), &self.machine_types(ty)?);
+        let results =
+            self.pseudo(Pseudo::Call, &[&[address], values].concat(), &self.machine_types(ty)?);
         self.define_lanes(ty, id, results)
     }
 
@@ -182,7 +211,9 @@ impl Lowerer<'_, '_> {
 
     fn call_built_in(&mut self, import: &Import, ty: Id, id: Id, arguments: &[Id]) -> Result<()> {
         let result = match import {
-            &Import::Operation(operation) => return self.decoded(Some((operation, arguments)), ty, id),
+            &Import::Operation(operation) => {
+                return self.decoded(Some((operation, arguments)), ty, id);
+            }
             &Import::Variable(built_in) => Some(self.built_in_call(built_in, ty, arguments)?),
             Import::Instruction(op, sources) => self.by_name(*op, sources, ty, arguments)?,
             Import::Nothing => None,
@@ -203,7 +234,8 @@ impl Lowerer<'_, '_> {
         if !self.shared.variant.checks {
             return Ok(self.shared.nodes[self.activation.node].callee(target).is_err());
         }
-        let values = [self.integer(text, false)?, self.integer(file, false)?, self.integer(line, false)?];
+        let values =
+            [self.integer(text, false)?, self.integer(file, false)?, self.integer(line, false)?];
         self.service(Action::Assertion, &values);
         Ok(true)
     }

@@ -38,7 +38,9 @@ fn combination(op: Op) -> Option<(Combine, bool)> {
 
 impl Lowerer<'_, '_> {
     pub(super) fn collective(&mut self, inputs: &Inputs) -> Result<Lanes> {
-        if (Op::SubgroupShuffleINTEL as u32..=Op::SubgroupShuffleXorINTEL as u32).contains(&(inputs.op as u32)) {
+        if (Op::SubgroupShuffleINTEL as u32..=Op::SubgroupShuffleXorINTEL as u32)
+            .contains(&(inputs.op as u32))
+        {
             return self.intel_shuffle(inputs);
         }
         let scope = self.integer_input(inputs, 0)?;
@@ -50,7 +52,8 @@ impl Lowerer<'_, '_> {
         }
         // Unoptimised code passes the scope in a variable.
         let [wide, narrow, done] = [(); 3].map(|()| self.builder.create_block());
-        let is_wide = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, scope, work_group as i64);
+        let is_wide =
+            self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, scope, work_group as i64);
         self.builder.ins().brif(is_wide, wide, &[], narrow, &[]);
         for (block, scope) in [(wide, Scope::WorkGroup), (narrow, Scope::SubGroup)] {
             self.builder.switch_to_block(block);
@@ -58,7 +61,9 @@ impl Lowerer<'_, '_> {
             for &result in results.iter().filter(|_| block == wide) {
                 self.builder.append_block_param(done, self.type_of(result));
             }
-            self.builder.ins().jump(done, &results.into_iter().map(BlockArg::from).collect::<Vec<_>>());
+            self.builder
+                .ins()
+                .jump(done, &results.into_iter().map(BlockArg::from).collect::<Vec<_>>());
         }
         self.builder.switch_to_block(done);
         Ok(self.builder.block_params(done).into())
@@ -106,14 +111,31 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn cut(&mut self, scope: Scope, collective: Option<Collective>, values: &[Value], results: usize) -> Lanes {
+    fn cut(
+        &mut self,
+        scope: Scope,
+        collective: Option<Collective>,
+        values: &[Value],
+        results: usize,
+    ) -> Lanes {
         let cells: Lanes = values.iter().map(|&value| self.resize(value, I64)).collect();
         let cut = Cut { scope, collective, place: self.place() };
         let results = self.pseudo(Pseudo::Cut(cut), &cells, &vec![I64; results]);
-        results.iter().zip(values).map(|(&result, &like)| self.resize(result, self.type_of(like))).collect()
+        results
+            .iter()
+            .zip(values)
+            .map(|(&result, &like)| self.resize(result, self.type_of(like)))
+            .collect()
     }
 
-    fn fold(&mut self, scope: Scope, combine: Combine, scalar: Scalar, span: Span, values: &[Value]) -> Lanes {
+    fn fold(
+        &mut self,
+        scope: Scope,
+        combine: Combine,
+        scalar: Scalar,
+        span: Span,
+        values: &[Value],
+    ) -> Lanes {
         let collective = Collective::Fold { combine, scalar, span, cells: values.len() };
         self.cut(scope, Some(collective), values, values.len())
     }
@@ -132,7 +154,13 @@ impl Lowerer<'_, '_> {
         Ok(self.input(inputs, index)?.lanes.into_iter().map(|lane| self.truth(lane)).collect())
     }
 
-    fn arithmetic(&mut self, scope: Scope, combine: Combine, logical: bool, inputs: &Inputs) -> Result<Lanes> {
+    fn arithmetic(
+        &mut self,
+        scope: Scope,
+        combine: Combine,
+        logical: bool,
+        inputs: &Inputs,
+    ) -> Result<Lanes> {
         let operation = self.literal_input(inputs, 1)?;
         let span = match GroupOperation::from_u32(operation) {
             Some(GroupOperation::Reduce) => Span::All,
@@ -140,7 +168,10 @@ impl Lowerer<'_, '_> {
             Some(GroupOperation::ExclusiveScan) => Span::Exclusive,
             Some(GroupOperation::ClusteredReduce) => {
                 let size = self.known_input(inputs, 3)?.filter(|&size| size > 0);
-                Span::Cluster(size.ok_or_else(|| error!("a cluster's size must be a positive constant"))? as usize)
+                Span::Cluster(
+                    size.ok_or_else(|| error!("a cluster's size must be a positive constant"))?
+                        as usize,
+                )
             }
             _ => bail!("group operation {operation} is not supported"),
         };
@@ -157,9 +188,13 @@ impl Lowerer<'_, '_> {
         ensure!(self.image.types.shape(value.ty)?.is_some(), "a scalar or vector is needed");
         let is_float = matches!(value.scalar, Scalar::Half | Scalar::Float | Scalar::Double);
         let mut same = self.number(Scalar::Bool.machine_type(), 1);
-        for (&own, first) in value.lanes.iter().zip(self.reduce(scope, Combine::First, &value.lanes)) {
+        for (&own, first) in
+            value.lanes.iter().zip(self.reduce(scope, Combine::First, &value.lanes))
+        {
             let equal = match Operation::core(Op::FOrdEqual, &[0; 2]).filter(|_| is_float) {
-                Some((compare, _)) => self.operate(compare, value.scalar, &[own, first], Scalar::Bool)?,
+                Some((compare, _)) => {
+                    self.operate(compare, value.scalar, &[own, first], Scalar::Bool)?
+                }
                 None => self.builder.ins().icmp(IntCC::Equal, own, first),
             };
             same = self.builder.ins().band(same, equal);
@@ -173,7 +208,8 @@ impl Lowerer<'_, '_> {
             return self.linear_id(inputs);
         }
         let operand = self.integer_input(inputs, 2)?;
-        let own = if scope == Scope::SubGroup { self.lane_id() } else { self.pseudo_value(Pseudo::Item) };
+        let own =
+            if scope == Scope::SubGroup { self.lane_id() } else { self.pseudo_value(Pseudo::Item) };
         Ok(match inputs.op {
             Op::GroupNonUniformShuffleXor => self.builder.ins().bxor(own, operand),
             Op::GroupNonUniformShuffleUp => self.builder.ins().isub(own, operand),
@@ -201,7 +237,8 @@ impl Lowerer<'_, '_> {
         let mut linear = self.word(0);
         for (dimension, &component) in components.iter().enumerate().rev() {
             let size = self.context_field(offset_of!(Context, group_size) + 8 * dimension);
-            let (start, component) = (self.builder.ins().imul(linear, size), self.resize(component, I64));
+            let (start, component) =
+                (self.builder.ins().imul(linear, size), self.resize(component, I64));
             linear = self.builder.ins().iadd(start, component);
         }
         Ok(linear)
@@ -232,9 +269,14 @@ impl Lowerer<'_, '_> {
         if first.lanes == second.lanes {
             return Ok(self.read_from(Scope::SubGroup, &first.lanes, source));
         }
-        let both = self.read_from(Scope::SubGroup, &[&first.lanes[..], &second.lanes].concat(), source);
+        let both =
+            self.read_from(Scope::SubGroup, &[&first.lanes[..], &second.lanes].concat(), source);
         let (low, high) = both.split_at(first.lanes.len());
         let is_low = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, position, size as i64);
-        Ok(low.iter().zip(high).map(|(&low, &high)| self.builder.ins().select(is_low, low, high)).collect())
+        Ok(low
+            .iter()
+            .zip(high)
+            .map(|(&low, &high)| self.builder.ins().select(is_low, low, high))
+            .collect())
     }
 }

@@ -68,7 +68,10 @@ impl Lowerer<'_, '_> {
         let pick = |&index: &u32| match index {
             // The component is undefined, so any will do.
             u32::MAX => Ok(both[0]),
-            _ => both.get(index as usize).copied().ok_or_else(|| error!("there is no component {index}")),
+            _ => both
+                .get(index as usize)
+                .copied()
+                .ok_or_else(|| error!("there is no component {index}")),
         };
         instruction.from(4).iter().map(pick).collect()
     }

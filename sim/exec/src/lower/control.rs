@@ -65,7 +65,11 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn check_size(&self) -> Result<()> {
         let dfg = &self.builder.func.dfg;
         let size = dfg.num_insts().max(dfg.num_values()).max(self.inlined);
-        ensure!(size <= limits::INSTRUCTIONS, "the code is over {} instructions", limits::INSTRUCTIONS);
+        ensure!(
+            size <= limits::INSTRUCTIONS,
+            "the code is over {} instructions",
+            limits::INSTRUCTIONS
+        );
         Ok(())
     }
 
@@ -75,7 +79,8 @@ impl<'a> Lowerer<'a, '_> {
         let entry = function.entry.ok_or_else(|| error!("it has no body"))?;
         let exit = self.builder.create_block();
         self.activation.exit = Some(exit);
-        let merged = (function.returns > 1).then(|| self.parameters(exit, function.result)).transpose()?;
+        let merged =
+            (function.returns > 1).then(|| self.parameters(exit, function.result)).transpose()?;
         self.jump(entry)?;
         while let Some(label) = self.activation.pending.pop() {
             self.block_body(label)?;
@@ -83,7 +88,9 @@ impl<'a> Lowerer<'a, '_> {
         self.builder.switch_to_block(exit);
         match merged.or(self.activation.result.take()) {
             Some(result) => Ok(result),
-            None => self.zeros(function.result).and_then(|lanes| self.typed(function.result, lanes)),
+            None => {
+                self.zeros(function.result).and_then(|lanes| self.typed(function.result, lanes))
+            }
         }
     }
 
@@ -92,7 +99,8 @@ impl<'a> Lowerer<'a, '_> {
         // Cranelift counts a block's parameters in 16 bits.
         let count = self.builder.block_params(block).len() + types.len();
         ensure!(count as u64 <= limits::VALUE_SCALARS, "too many values meet in one block");
-        let lanes = types.into_iter().map(|ty| self.builder.append_block_param(block, ty)).collect();
+        let lanes =
+            types.into_iter().map(|ty| self.builder.append_block_param(block, ty)).collect();
         self.typed(ty, lanes)
     }
 
@@ -108,7 +116,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.call(instruction)?;
                 continue;
             }
-            let ended = self.instruction(instruction).and_then(|ended| self.check_size().map(|()| ended));
+            let ended =
+                self.instruction(instruction).and_then(|ended| self.check_size().map(|()| ended));
             if ended.map_err(|error| self.locate(error, instruction))? {
                 return Ok(());
             }
@@ -193,7 +202,9 @@ impl<'a> Lowerer<'a, '_> {
             None => self.typed(function.result, <_>::default()),
         }?;
         let exit = self.activation.exit.ok_or_else(|| error!("there is nowhere to return to"))?;
-        self.builder.ins().jump(exit, &block_arguments(&result).filter(|_| merges).collect::<Vec<_>>());
+        self.builder
+            .ins()
+            .jump(exit, &block_arguments(&result).filter(|_| merges).collect::<Vec<_>>());
         self.activation.result = Some(result);
         Ok(())
     }
@@ -207,7 +218,8 @@ impl<'a> Lowerer<'a, '_> {
     /// The block of a label, and the values that its `OpPhi`s take from the block in hand.
     fn edge(&mut self, label: Id) -> Result<(Block, Vec<BlockArg>)> {
         let start = self.function().blocks.get(&label);
-        let mut position = *start.ok_or_else(|| error!("%{label} is not a block of this function"))?;
+        let mut position =
+            *start.ok_or_else(|| error!("%{label} is not a block of this function"))?;
         let known = self.activation.blocks.get(&label).copied();
         let block = known.unwrap_or_else(|| self.builder.create_block());
         if known.is_none() {
@@ -225,7 +237,9 @@ impl<'a> Lowerer<'a, '_> {
             let [ty, id] = phi.first()?;
             let from = self.activation.label;
             let pair = phi.from(2).chunks_exact(2).find(|pair| pair[1] == from);
-            let value = self.operand(pair.ok_or_else(|| error!("the OpPhi %{id} has no value for %{from}"))?[0])?;
+            let value = self.operand(
+                pair.ok_or_else(|| error!("the OpPhi %{id} has no value for %{from}"))?[0],
+            )?;
             values.extend(block_arguments(&self.retyped(ty, value)?));
             if known.is_none() {
                 let merged = self.parameters(block, ty)?;

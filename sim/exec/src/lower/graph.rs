@@ -51,7 +51,8 @@ pub(crate) fn reachable(program: &Arc<Loaded>, root: usize) -> Vec<Node> {
         }
         caller += 1;
     }
-    let mut pending: Vec<_> = (0..nodes.len()).filter(|&at| nodes[at].function().synchronises).collect();
+    let mut pending: Vec<_> =
+        (0..nodes.len()).filter(|&at| nodes[at].function().synchronises).collect();
     while let Some(at) = pending.pop() {
         nodes[at].synchronises = true;
         pending.append(&mut nodes[at].callers);

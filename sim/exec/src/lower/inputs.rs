@@ -74,12 +74,14 @@ impl Lowerer<'_, '_> {
     ) -> Result<Option<Operand>> {
         let input = |&source| match source {
             Source::Constant(value) => Ok(Input::Constant(value)),
-            Source::Argument(index) => {
-                arguments.get(index).map(|&id| Input::Argument(id)).ok_or_else(|| error!("an argument is missing"))
-            }
+            Source::Argument(index) => arguments
+                .get(index)
+                .map(|&id| Input::Argument(id))
+                .ok_or_else(|| error!("an argument is missing")),
         };
         let inputs = sources.iter().map(input).collect::<Result<_>>()?;
-        let result = Some(result).filter(|&ty| self.image.types.get(ty).is_ok_and(|ty| ty.scalars > 0));
+        let result =
+            Some(result).filter(|&ty| self.image.types.get(ty).is_ok_and(|ty| ty.scalars > 0));
         self.perform(&Inputs { op, result, inputs })
     }
 

@@ -58,7 +58,11 @@ impl Lowerer<'_, '_> {
 
     /// One of the four 32-bit words of a ballot, in the low bits.
     pub(super) fn ballot_word(&mut self, mask: Value, index: usize) -> Value {
-        if index < 2 { self.builder.ins().ushr_imm_u(mask, 32 * index as i64) } else { self.word(0) }
+        if index < 2 {
+            self.builder.ins().ushr_imm_u(mask, 32 * index as i64)
+        } else {
+            self.word(0)
+        }
     }
 
     /// The bits of a ballot that stand for lanes.
@@ -131,7 +135,8 @@ impl Lowerer<'_, '_> {
 
     fn block_element(&mut self, block: &Pointer, scalar: Scalar, component: usize) -> Pointer {
         let lane = self.lane_id();
-        let index = self.advance(lane, component as u64 * u64::from(self.shared.variant.sub_group_size));
+        let index =
+            self.advance(lane, component as u64 * u64::from(self.shared.variant.sub_group_size));
         self.element(block.clone(), index, scalar.machine_type().bytes().into())
     }
 }

@@ -98,7 +98,9 @@ impl Lowerer<'_, '_> {
         }
         let distance = match stride {
             1 => index,
-            _ if stride.is_power_of_two() => self.builder.ins().ishl_imm_u(index, i64::from(stride.ilog2())),
+            _ if stride.is_power_of_two() => {
+                self.builder.ins().ishl_imm_u(index, i64::from(stride.ilog2()))
+            }
             _ => self.builder.ins().imul_imm_u(index, stride as i64),
         };
         pointer.address = self.builder.ins().iadd(pointer.address, distance);
@@ -169,7 +171,8 @@ impl Lowerer<'_, '_> {
             Provenance::Object(_) => 0,
             _ => self.cache_key(pointer.address),
         };
-        let base = pointer.origin.as_ref().map(|origin| origin.base).unwrap_or_else(|| self.word(0));
+        let base =
+            pointer.origin.as_ref().map(|origin| origin.base).unwrap_or_else(|| self.word(0));
         let site = self.site(Action::Access(Checked { writes, bytes, provenance, key }));
         self.pseudo(Pseudo::Check(site), &[pointer.address, size, base], &[]);
     }

@@ -60,11 +60,17 @@ impl Lowerer<'_, '_> {
         self.decoded(Operation::core(instruction.op, instruction.from(2)), ty, id)
     }
 
-    pub(super) fn decoded(&mut self, found: Option<(Operation, &[Id])>, ty: Id, id: Id) -> Result<()> {
+    pub(super) fn decoded(
+        &mut self,
+        found: Option<(Operation, &[Id])>,
+        ty: Id,
+        id: Id,
+    ) -> Result<()> {
         let (operation, operands) = found.ok_or_else(|| error!("this is not supported"))?;
         let decorated = self.image.decorations.of(id);
         let operation = operation.decorated(decorated.rounding, decorated.saturated);
-        let operands: SmallVec<[_; 3]> = operands.iter().map(|&id| self.operand(id)).collect::<Result<_>>()?;
+        let operands: SmallVec<[_; 3]> =
+            operands.iter().map(|&id| self.operand(id)).collect::<Result<_>>()?;
         let lanes = self.emit(operation, &operands, self.result_of(ty)?)?;
         self.define_lanes(ty, id, lanes)
     }
@@ -82,7 +88,12 @@ impl Lowerer<'_, '_> {
         Ok(leaves.first().map(|leaf| Shape { scalar: leaf.scalar, lanes: leaves.len() }))
     }
 
-    fn emit(&mut self, operation: Operation, operands: &[Operand], result: Option<Shape>) -> Result<Lanes> {
+    fn emit(
+        &mut self,
+        operation: Operation,
+        operands: &[Operand],
+        result: Option<Shape>,
+    ) -> Result<Lanes> {
         let plain = |it: &Operand| ops::Operand { scalar: it.scalar, lanes: it.lanes.clone() };
         let plain: SmallVec<[_; 3]> = operands.iter().map(plain).collect();
         let mut bridge = Bridge { lowerer: self, operands };
@@ -90,7 +101,13 @@ impl Lowerer<'_, '_> {
     }
 
     /// An operation on scalars of one type.
-    pub(super) fn operate(&mut self, operation: Operation, scalar: Scalar, values: &[Value], result: Scalar) -> Result<Value> {
+    pub(super) fn operate(
+        &mut self,
+        operation: Operation,
+        scalar: Scalar,
+        values: &[Value],
+        result: Scalar,
+    ) -> Result<Value> {
         let operand = |&value| Operand { ty: 0, scalar, lanes: smallvec![value], origin: None };
         let operands: Vec<_> = values.iter().map(operand).collect();
         let lanes = self.emit(operation, &operands, Some(Shape { scalar: result, lanes: 1 }))?;

@@ -103,7 +103,12 @@ pub(super) fn choose_homes(variables: &[Private]) -> Vec<Home> {
 }
 
 impl Lowerer<'_, '_> {
-    pub(super) fn new_variable(&mut self, ty: Id, object: Object, alignment: u64) -> Result<Pointer> {
+    pub(super) fn new_variable(
+        &mut self,
+        ty: Id,
+        object: Object,
+        alignment: u64,
+    ) -> Result<Pointer> {
         let index = self.variables.len();
         let object = Arc::new(object);
         let mut variable = Private { size: object.size, ..Private::default() };
@@ -168,7 +173,8 @@ impl Lowerer<'_, '_> {
         let origin = pointer.origin.as_ref();
         if let Some(variable) = self.variable_of(origin) {
             variable.written |= writes;
-            variable.indexed |= !origin.zip(size).is_some_and(|(origin, size)| origin.holds(0, size));
+            variable.indexed |=
+                !origin.zip(size).is_some_and(|(origin, size)| origin.holds(0, size));
         }
     }
 
@@ -184,7 +190,12 @@ impl Lowerer<'_, '_> {
     }
 
     /// If the pointer's variable is in registers, those that overlap a range, and its start.
-    fn registers(&self, pointer: &Pointer, from: u64, to: u64) -> Option<(Vec<(Piece, Variable)>, u64)> {
+    fn registers(
+        &self,
+        pointer: &Pointer,
+        from: u64,
+        to: u64,
+    ) -> Option<(Vec<(Piece, Variable)>, u64)> {
         let origin = pointer.origin.as_ref()?;
         let (all, start) = (&self.variables[origin.variable?].registers, origin.offset?);
         let overlaps = |&&(piece, _): &&_| end(piece) > start + from && piece.0 < start + to;
@@ -234,7 +245,12 @@ impl Lowerer<'_, '_> {
     }
 
     /// Returns `None` if the variable is not in registers.
-    pub(super) fn write_registers(&mut self, pointer: &Pointer, at: u64, value: Value) -> Option<()> {
+    pub(super) fn write_registers(
+        &mut self,
+        pointer: &Pointer,
+        at: u64,
+        value: Value,
+    ) -> Option<()> {
         let written = self.type_of(value);
         let (registers, start) = self.registers(pointer, at, end((at, written)))?;
         for ((offset, ty), register) in registers {

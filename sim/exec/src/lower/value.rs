@@ -145,7 +145,11 @@ impl Lowerer<'_, '_> {
         let width = bit_width(operand.scalar);
         let spare = i64::from(64 - width);
         if let Some(bits) = self.known(value) {
-            return Ok(self.word(if signed { ((bits << spare) as i64 >> spare) as u64 } else { bits }));
+            return Ok(self.word(if signed {
+                ((bits << spare) as i64 >> spare) as u64
+            } else {
+                bits
+            }));
         }
         Ok(if !signed || width == 64 {
             self.resize(value, I64)
@@ -197,7 +201,11 @@ impl Lowerer<'_, '_> {
         } else if from.bits() > to.bits() {
             value = self.builder.ins().ireduce(to.as_int(), value);
         }
-        if to.is_float() { self.builder.ins().bitcast(to, MemFlagsData::new(), value) } else { value }
+        if to.is_float() {
+            self.builder.ins().bitcast(to, MemFlagsData::new(), value)
+        } else {
+            value
+        }
     }
 
     /// Bits as a `scalar`, with its spare bits zero.
@@ -251,9 +259,10 @@ impl Lowerer<'_, '_> {
             lanes[lane] = Some(self.scalar_constant(scalar, value)?);
             Ok(())
         })?;
-        let lanes = lanes.iter().zip(&leaves).map(|(lane, leaf)| {
-            lane.unwrap_or_else(|| self.number(leaf.scalar.machine_type(), 0))
-        });
+        let lanes = lanes
+            .iter()
+            .zip(&leaves)
+            .map(|(lane, leaf)| lane.unwrap_or_else(|| self.number(leaf.scalar.machine_type(), 0)));
         let lanes = lanes.collect();
         self.typed(ty, lanes)
     }
@@ -302,7 +311,8 @@ impl Lowerer<'_, '_> {
             let local = self.context_field(offset_of!(Context, local));
             (self.advance(local, offset), object)
         } else {
-            let stored = owner.storage.variable(index).ok_or_else(|| error!("%{id} has no memory"))?;
+            let stored =
+                owner.storage.variable(index).ok_or_else(|| error!("%{id} has no memory"))?;
             (self.word(stored.address), describe())
         };
         Ok(Pointer::to(0, Origin::at(base, Some(object))))

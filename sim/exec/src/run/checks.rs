@@ -57,7 +57,10 @@ impl fmt::Display for Memory {
                     Space::Private | Space::Argument => "private",
                 };
                 write!(f, "{} of {space} memory", bytes(object.size))?;
-                object.name.iter().try_for_each(|name| write!(f, ", variable `{}`", zesim_spirv::demangle(name)))
+                object
+                    .name
+                    .iter()
+                    .try_for_each(|name| write!(f, ", variable `{}`", zesim_spirv::demangle(name)))
             }
         }
     }
@@ -79,8 +82,13 @@ pub(super) struct Access {
 impl Worker<'_> {
     /// The allocation or variable at or near an address.
     fn nearest(&self, item: usize, address: u64) -> Option<Memory> {
-        let in_layout = |layout: &Layout, base| layout.nearest(base, address).map(|(start, object)| Memory::Object(start, object.clone()));
-        let (local, private, stack, top, end) = self.with_context(|it| (it.local, it.private, it.stack, it.stack_top, it.stack_end));
+        let in_layout = |layout: &Layout, base| {
+            layout
+                .nearest(base, address)
+                .map(|(start, object)| Memory::Object(start, object.clone()))
+        };
+        let (local, private, stack, top, end) =
+            self.with_context(|it| (it.local, it.private, it.stack, it.stack_top, it.stack_end));
         let unit = &self.job.unit;
         if (local..private).contains(&address) {
             return in_layout(&self.job.local, local);
@@ -130,7 +138,9 @@ impl Worker<'_> {
     }
 
     pub(super) fn readable_bytes(&self, item: usize, address: u64) -> u64 {
-        self.nearest(item, address).filter(|memory| !memory.is_freed()).map_or(0, |memory| memory.left(address))
+        self.nearest(item, address)
+            .filter(|memory| !memory.is_freed())
+            .map_or(0, |memory| memory.left(address))
     }
 
     /// The memory that an access is meant for.
@@ -154,7 +164,9 @@ impl Worker<'_> {
         let memory = self.intended(checked, access);
         let kind = match &memory {
             None if access.address.wrapping_add(NEAR) < 2 * NEAR => FaultKind::NullPointer,
-            None if access.base == 0 && matches!(checked.provenance, Provenance::Argument) => FaultKind::NullPointer,
+            None if access.base == 0 && matches!(checked.provenance, Provenance::Argument) => {
+                FaultKind::NullPointer
+            }
             None => FaultKind::WildPointer,
             Some(memory) if memory.is_freed() => FaultKind::UseAfterFree,
             Some(memory) if memory.left(access.address) < access.size => FaultKind::OutOfBounds,
@@ -173,7 +185,9 @@ impl Worker<'_> {
         }
         let (entry, covered) = checked.cache_entry(checked.bytes.map(|_| size));
         let (start, size) = memory.bounds();
-        let old = self.with_context(|context| std::mem::replace(&mut context.ranges[entry], [start, size - covered + 1]));
+        let old = self.with_context(|context| {
+            std::mem::replace(&mut context.ranges[entry], [start, size - covered + 1])
+        });
         if old[1] == 0 {
             self.filled.borrow_mut().push(entry);
         }
@@ -190,7 +204,11 @@ fn report(kind: FaultKind, writes: bool, access: Access, memory: Option<Memory>)
         _ => format!("out-of-bounds {what}"),
     };
     let (fault, address) = (Fault::new(kind, summary), access.address);
-    let Some(memory) = memory else { return fault.with("access", format!("{address:#x}, in no allocation")) };
+    let Some(memory) = memory else {
+        return fault.with("access", format!("{address:#x}, in no allocation"));
+    };
     let offset = address.wrapping_sub(memory.bounds().0) as i64;
-    fault.with("access", format!("{address:#x}, at offset {offset}")).with("allocation", memory.to_string())
+    fault
+        .with("access", format!("{address:#x}, at offset {offset}"))
+        .with("allocation", memory.to_string())
 }

@@ -58,7 +58,9 @@ impl Combine {
     /// A double has room for the sum or product of two narrower floats to be rounded just once.
     #[inline]
     fn apply(self, scalar: Scalar, a: u64, b: u64) -> u64 {
-        let float = |combine: fn(f64, f64) -> f64| from_float(combine(to_float(a, scalar), to_float(b, scalar)), scalar);
+        let float = |combine: fn(f64, f64) -> f64| {
+            from_float(combine(to_float(a, scalar), to_float(b, scalar)), scalar)
+        };
         let signed = |bits: &u64| sign_extend(*bits, scalar);
         match (self, is_float(scalar)) {
             (Self::Add, true) => float(|x, y| x + y),
@@ -105,7 +107,9 @@ impl Collective {
                     scratch.extend(row.iter().map(Cell::get));
                     for (at, (cell, source)) in row.iter().zip(sources).enumerate() {
                         // From outside the group the result is undefined, and stays the operand.
-                        if let Some(&value) = scratch.get(source.get() as usize).filter(|_| active(at)) {
+                        if let Some(&value) =
+                            scratch.get(source.get() as usize).filter(|_| active(at))
+                        {
                             cell.set(value);
                         }
                     }
@@ -115,10 +119,16 @@ impl Collective {
     }
 }
 
-fn fold<'a>(combine: Combine, scalar: Scalar, span: Span, members: impl Iterator<Item = &'a Cell<u64>> + Clone) {
+fn fold<'a>(
+    combine: Combine,
+    scalar: Scalar,
+    span: Span,
+    members: impl Iterator<Item = &'a Cell<u64>> + Clone,
+) {
     let mut so_far = None;
     for cell in members.clone() {
-        let with_own = so_far.map_or(cell.get(), |earlier| combine.apply(scalar, earlier, cell.get()));
+        let with_own =
+            so_far.map_or(cell.get(), |earlier| combine.apply(scalar, earlier, cell.get()));
         match span {
             Span::Inclusive => cell.set(with_own),
             Span::Exclusive => cell.set(so_far.unwrap_or_else(|| combine.identity(scalar))),

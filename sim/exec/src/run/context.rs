@@ -98,7 +98,9 @@ impl Arena {
         let bytes = bytes + STOP_OFFSET.unsigned_abs() as usize;
         match SPARE.try_with(Cell::take).ok().flatten() {
             Some(arena) if bytes <= arena.0.len() => Ok(arena),
-            _ => Ok(Self(MmapOptions::new().len(bytes.max(ARENA_BYTES)).no_reserve_swap().map_anon()?.into())),
+            _ => Ok(Self(
+                MmapOptions::new().len(bytes.max(ARENA_BYTES)).no_reserve_swap().map_anon()?.into(),
+            )),
         }
     }
 

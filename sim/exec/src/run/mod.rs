@@ -19,7 +19,9 @@ use parking_lot::Mutex;
 pub(crate) use self::collective::{Collective, Combine, Span};
 pub(crate) use self::context::{Context, DONE, SHARED_VALUES, STOP_OFFSET, State};
 pub(crate) use self::service::service;
-pub(crate) use self::site::{Action, Checked, FRAME_ALIGNMENT, Layout, Object, Provenance, Site, Space};
+pub(crate) use self::site::{
+    Action, Checked, FRAME_ALIGNMENT, Layout, Object, Provenance, Site, Space,
+};
 use self::stop::{Signal, Timer};
 use crate::compile::Unit;
 use crate::error::{Fault, FaultKind};
@@ -73,10 +75,14 @@ fn owners(unit: &Unit) -> Outcome<Vec<Arc<Loaded>>> {
 
 impl<'a> Job<'a> {
     fn new(launch: &'a Launch<'a>, entry: &'a EntryPoint, unit: Arc<Unit>) -> Outcome<Self> {
-        let product = |sizes: [u32; 3]| sizes.iter().map(|&size| u128::from(size)).product::<u128>();
+        let product =
+            |sizes: [u32; 3]| sizes.iter().map(|&size| u128::from(size)).product::<u128>();
         let (items, groups) = (product(launch.range.group_size), product(launch.range.group_count));
         if !(1..=limits::GROUP_ITEMS as u128).contains(&items) {
-            return Err(invalid(format!("a work-group of {items} work-items, not 1 to {}", limits::GROUP_ITEMS)));
+            return Err(invalid(format!(
+                "a work-group of {items} work-items, not 1 to {}",
+                limits::GROUP_ITEMS
+            )));
         }
         if groups * items > i64::MAX as u128 {
             return Err(invalid(format!("too many work-items: {}", groups * items)));
@@ -89,7 +95,8 @@ impl<'a> Job<'a> {
             unit,
             buffers: Vec::new(),
             groups,
-            batch: (groups / (*pool::THREADS as u64 * BATCHES_PER_THREAD)).clamp(1, BATCH_ITEMS / items),
+            batch: (groups / (*pool::THREADS as u64 * BATCHES_PER_THREAD))
+                .clamp(1, BATCH_ITEMS / items),
             next_group: AtomicU64::new(0),
             signal: Arc::default(),
             fault: Mutex::new(None),
@@ -101,7 +108,11 @@ impl<'a> Job<'a> {
     fn check_arguments(&mut self) -> Outcome {
         let (parameters, arguments) = (&self.entry.parameters, self.launch.arguments);
         if parameters.len() != arguments.len() {
-            return Err(invalid(format!("{} arguments for {} parameters", arguments.len(), parameters.len())));
+            return Err(invalid(format!(
+                "{} arguments for {} parameters",
+                arguments.len(),
+                parameters.len()
+            )));
         }
         for (index, pair) in parameters.iter().zip(arguments).enumerate() {
             match pair {
@@ -109,7 +120,8 @@ impl<'a> Job<'a> {
                     let buffer = Object { space: Space::Local, size: size as u64, name: None };
                     self.buffers.push(self.local.place(Arc::new(buffer), FRAME_ALIGNMENT));
                 }
-                (Parameter::Pointer | Parameter::Value(_), Argument::Bytes(bytes)) if bytes.len() == pair.0.size() => {}
+                (Parameter::Pointer | Parameter::Value(_), Argument::Bytes(bytes))
+                    if bytes.len() == pair.0.size() => {}
                 _ => return Err(invalid(format!("argument {index} has the wrong size or kind"))),
             }
         }
@@ -120,10 +132,13 @@ impl<'a> Job<'a> {
     }
 
     fn run(self) -> Outcome {
-        let deadline = self.launch.options.timeout.and_then(|limit| Instant::now().checked_add(limit));
+        let deadline =
+            self.launch.options.timeout.and_then(|limit| Instant::now().checked_add(limit));
         let _timer = deadline.map(|deadline| Timer::start(&self.signal, deadline));
         let threads = self.groups.min(*pool::THREADS as u64) as usize;
-        pool::share(threads.saturating_sub(1), &|| worker::work(&self).unwrap_or_else(|fault| self.fail(fault)));
+        pool::share(threads.saturating_sub(1), &|| {
+            worker::work(&self).unwrap_or_else(|fault| self.fail(fault))
+        });
         self.fault.into_inner().map_or(Ok(()), Err)
     }
 

@@ -33,7 +33,9 @@ static OFFERED: Condvar = Condvar::new();
 /// The threads that can work on one launch, with its own.
 pub(super) static THREADS: LazyLock<usize> = LazyLock::new(|| {
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let spawn = |_: &usize| thread::Builder::new().name("zesim-worker".into()).stack_size(OWN_STACK).spawn(help).is_ok();
+    let spawn = |_: &usize| {
+        thread::Builder::new().name("zesim-worker".into()).stack_size(OWN_STACK).spawn(help).is_ok()
+    };
     1 + (1..cores).take_while(spawn).count()
 });
 
@@ -85,8 +87,13 @@ pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
         return work();
     }
     // SAFETY: only the lifetime changes, and the withdrawal waits until no helper uses the reference.
-    let lasting = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
-    let offer = Withdrawal(Arc::new(Offer { work: lasting, owner: thread::current(), busy: AtomicUsize::new(0) }));
+    let lasting =
+        unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
+    let offer = Withdrawal(Arc::new(Offer {
+        work: lasting,
+        owner: thread::current(),
+        busy: AtomicUsize::new(0),
+    }));
     let mut offers = OFFERS.lock();
     offers.push((offer.0.clone(), helpers));
     OPEN.store(offers.len(), Ordering::Relaxed);
@@ -110,7 +117,8 @@ fn stack_bottom() -> Option<usize> {
         if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
             return None;
         }
-        let status = libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut bottom, &raw mut size);
+        let status =
+            libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut bottom, &raw mut size);
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
         (status == 0).then_some(bottom as usize)
     }

@@ -57,10 +57,16 @@ impl Worker<'_> {
     /// Does the group operation that the `active` ones among `items` wait for.
     #[inline]
     fn resolve(&self, state: State, items: Range<usize>, active: impl Fn(usize) -> bool + Copy) {
-        let Some(&Cut { scope, collective: Some(collective), .. }) = self.cut(state) else { return };
+        let Some(&Cut { scope, collective: Some(collective), .. }) = self.cut(state) else {
+            return;
+        };
         let scratch = &mut self.scratch.borrow_mut();
         let mut perform = |group: Range<usize>| {
-            collective.perform(|row| &self.row(row)[group.clone()], |at| active(group.start + at), scratch);
+            collective.perform(
+                |row| &self.row(row)[group.clone()],
+                |at| active(group.start + at),
+                scratch,
+            );
         };
         match scope {
             Scope::WorkGroup => perform(items),
@@ -73,7 +79,9 @@ impl Worker<'_> {
         let waits = |item| self.state(item) == state;
         self.resolve(state, items.clone(), waits);
         let mut next = items.start;
-        while let Some(first) = (next..items.end).find(|&item| waits(item)).filter(|_| !self.is_stopped()) {
+        while let Some(first) =
+            (next..items.end).find(|&item| waits(item)).filter(|_| !self.is_stopped())
+        {
             next = (first..items.end).find(|&item| !waits(item)).unwrap_or(items.end);
             self.advance(state, first..next);
         }
@@ -81,10 +89,13 @@ impl Worker<'_> {
 
     /// Takes one step for a group whose work-items wait in different places.
     fn untangle(&self) {
-        let within_sub_group = |state: &State| self.cut(*state).is_some_and(|cut| cut.scope == Scope::SubGroup);
+        let within_sub_group =
+            |state: &State| self.cut(*state).is_some_and(|cut| cut.scope == Scope::SubGroup);
         let mut moved = false;
         for sub_group in self.sub_groups(0..self.items) {
-            if let Some(state) = sub_group.clone().map(|item| self.state(item)).filter(within_sub_group).min() {
+            if let Some(state) =
+                sub_group.clone().map(|item| self.state(item)).filter(within_sub_group).min()
+            {
                 self.release(state, sub_group);
                 moved = true;
             }
@@ -101,16 +112,24 @@ impl Worker<'_> {
     }
 
     fn divergence(&self, state: State) -> Box<Fault> {
-        let (waiting, others): (Vec<_>, Vec<_>) = (0..self.items).partition(|&item| self.state(item) == state);
+        let (waiting, others): (Vec<_>, Vec<_>) =
+            (0..self.items).partition(|&item| self.state(item) == state);
         let cut = self.cut(state);
-        let what = if cut.is_some_and(|cut| cut.collective.is_some()) { "group operation" } else { "barrier" };
+        let what = if cut.is_some_and(|cut| cut.collective.is_some()) {
+            "group operation"
+        } else {
+            "barrier"
+        };
         let elsewhere = match self.cut(self.state(others[0])) {
             None => "has left the kernel".into(),
             Some(Cut { place: Some(place), .. }) => format!("waits at another, at {}", place.0[0]),
             Some(_) => "waits at another".into(),
         };
         let fault = Fault::new(FaultKind::BarrierDivergence, "barrier divergence".into())
-            .with("waiting", format!("{} of {} work-items reached this {what}", waiting.len(), self.items))
+            .with(
+                "waiting",
+                format!("{} of {} work-items reached this {what}", waiting.len(), self.items),
+            )
             .with("missing", format!("{} {elsewhere}", self.describe_item(others[0])));
         located(self.blame(fault, waiting[0]), cut.and_then(|cut| cut.place.as_deref()))
     }

@@ -1,5 +1,6 @@
 //! The one call by which compiled code reaches the host.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use cranelift_codegen::ir::Signature;
@@ -21,23 +22,42 @@ const QUOTED_BYTES: u64 = 1024;
 /// # Safety
 ///
 /// `context` must be that of a running worker, on its thread.
-pub(crate) unsafe extern "C" fn service(context: *mut Context, site: &Site, item: usize, a: u64, b: u64, c: u64) {
+pub(crate) unsafe extern "C" fn service(
+    context: *mut Context,
+    site: &Site,
+    item: usize,
+    a: u64,
+    b: u64,
+    c: u64,
+) {
     // SAFETY: a worker puts its address in its context before it runs any code.
     let worker = unsafe { &*(*context).worker.cast::<Worker<'_>>() };
     let blame = |fault| worker.blame(fault, item);
     let answer = match &site.action {
-        Action::Access(checked) => worker.check_lanes(checked, Access { item, address: a, size: b, base: c }).map(|()| 0),
+        Action::Access(checked) => {
+            worker.check_lanes(checked, Access { item, address: a, size: b, base: c }).map(|()| 0)
+        }
         Action::Measure => Ok(worker.readable_bytes(item, a)),
         Action::Resolve(signature) => worker.callee(a, signature).map_err(blame),
         Action::Assertion => {
-            let fault = Fault::new(FaultKind::Assertion, format!("assertion `{}` failed", worker.string(item, a)));
-            return worker.job.fail(blame(fault.with("source", format!("{}:{c}", worker.string(item, b)))));
+            let fault = Fault::new(
+                FaultKind::Assertion,
+                format!("assertion `{}` failed", worker.string(item, a)),
+            );
+            return worker
+                .job
+                .fail(blame(fault.with("source", format!("{}:{c}", worker.string(item, b)))));
         }
-        Action::Unreachable => Err(blame(Fault::new(FaultKind::Unreachable, "unreachable code reached".into()))),
+        Action::Unreachable => {
+            Err(blame(Fault::new(FaultKind::Unreachable, "unreachable code reached".into())))
+        }
         Action::Overflow => {
             let (calls, variables) = (limits::CALL_STACK_BYTES, limits::PRIVATE_BYTES);
-            let limit = format!("{calls} bytes for nested calls, and {variables} for their variables");
-            Err(blame(Fault::new(FaultKind::StackOverflow, "stack overflow".into()).with("limit", limit)))
+            let limit =
+                format!("{calls} bytes for nested calls, and {variables} for their variables");
+            Err(blame(
+                Fault::new(FaultKind::StackOverflow, "stack overflow".into()).with("limit", limit),
+            ))
         }
     };
     match answer {
@@ -51,10 +71,15 @@ impl Worker<'_> {
     fn check_lanes(&self, checked: &Checked, all: Access) -> Outcome {
         let outcome = self.check(checked, all);
         match checked.bytes {
-            Some(size) if outcome.is_err() && size < all.size => (0..all.size / size).try_for_each(|lane| {
-                let address = all.address.wrapping_add(lane * size);
-                self.check(checked, Access { item: all.item + lane as usize, address, size, ..all })
-            }),
+            Some(size) if outcome.is_err() && size < all.size => {
+                (0..all.size / size).try_for_each(|lane| {
+                    let address = all.address.wrapping_add(lane * size);
+                    self.check(
+                        checked,
+                        Access { item: all.item + lane as usize, address, size, ..all },
+                    )
+                })
+            }
             _ => outcome,
         }
     }
@@ -62,8 +87,10 @@ impl Worker<'_> {
     fn string(&self, item: usize, address: u64) -> String {
         let readable = self.readable_bytes(item, address).min(QUOTED_BYTES);
         // SAFETY: these bytes lie in a live allocation or variable.
-        let bytes = (address..address + readable).map(|at| unsafe { (at as *const u8).read_volatile() });
-        String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>()).into_owned()
+        let bytes =
+            (address..address + readable).map(|at| unsafe { (at as *const u8).read_volatile() });
+        String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>())
+            .into_owned()
     }
 
     pub(super) fn keep_alive(&self, program: Arc<Loaded>) {
@@ -76,14 +103,21 @@ impl Worker<'_> {
     /// The code behind a function pointer, which is compiled when it is first called.
     fn callee(&self, pointer: u64, signature: &Signature) -> Outcome<u64> {
         let kind = if pointer == 0 { FaultKind::NullPointer } else { FaultKind::WildPointer };
-        let refusal = |why: &str| Fault::new(kind, format!("call through {why}")).with("pointer", format!("{pointer:#x}"));
+        let refusal = |why: &str| {
+            Fault::new(kind, format!("call through {why}")).with("pointer", format!("{pointer:#x}"))
+        };
         let callees = &mut *self.callees.borrow_mut();
-        if !callees.contains_key(&pointer) {
-            let found = program_at(pointer).and_then(|program| Some((program.storage.function_at(pointer)?, program)));
-            let (index, program) = found.ok_or_else(|| refusal(if pointer == 0 { "a null pointer" } else { "a wild pointer" }))?;
-            let unit = program.unit(Root::Function(index), self.job.unit.variant).map_err(Fault::of_build)?;
+        if let Entry::Vacant(vacant) = callees.entry(pointer) {
+            let found = program_at(pointer)
+                .and_then(|program| Some((program.storage.function_at(pointer)?, program)));
+            let (index, program) = found.ok_or_else(|| {
+                refusal(if pointer == 0 { "a null pointer" } else { "a wild pointer" })
+            })?;
+            let unit = program
+                .unit(Root::Function(index), self.job.unit.variant)
+                .map_err(Fault::of_build)?;
             owners(&unit)?.into_iter().for_each(|owner| self.keep_alive(owner));
-            callees.insert(pointer, unit);
+            vacant.insert(unit);
         }
         let unit = &callees[&pointer];
         if unit.signature != *signature {

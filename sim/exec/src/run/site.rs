@@ -45,7 +45,9 @@ pub(crate) struct Checked {
 impl Checked {
     /// The cached range for an access of a constant size or not, and the size that it vouches for.
     pub(crate) fn cache_entry(&self, bytes: Option<u64>) -> (usize, u64) {
-        let covered = bytes.filter(|&bytes| bytes.is_power_of_two() && bytes < 1 << SIZE_CLASSES).unwrap_or(1);
+        let covered = bytes
+            .filter(|&bytes| bytes.is_power_of_two() && bytes < 1 << SIZE_CLASSES)
+            .unwrap_or(1);
         let class = covered.ilog2() as usize * 2 + usize::from(self.writes);
         (self.key as usize % CACHE_KEYS * SIZE_CLASSES * 2 + class, covered)
     }

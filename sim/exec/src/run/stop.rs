@@ -57,7 +57,10 @@ fn watch() {
     let mut deadlines = DEADLINES.lock();
     loop {
         let now = Instant::now();
-        deadlines.pending.extract_if(.., |(deadline, _)| *deadline <= now).for_each(|(_, signal)| signal.raise());
+        deadlines
+            .pending
+            .extract_if(.., |(deadline, _)| *deadline <= now)
+            .for_each(|(_, signal)| signal.raise());
         let earliest = deadlines.pending.iter().map(|(deadline, _)| *deadline);
         deadlines.alarm = earliest.chain(deadlines.alarm.filter(|&alarm| alarm > now)).min();
         match deadlines.alarm {
@@ -74,7 +77,8 @@ impl Timer {
     pub(super) fn start(signal: &Arc<Signal>, deadline: Instant) -> Self {
         static WATCHDOG: Once = Once::new();
         // Without the thread kernels still run, only with no limit.
-        WATCHDOG.call_once(|| drop(thread::Builder::new().name("zesim-watchdog".into()).spawn(watch)));
+        WATCHDOG
+            .call_once(|| drop(thread::Builder::new().name("zesim-watchdog".into()).spawn(watch)));
         let mut deadlines = DEADLINES.lock();
         deadlines.pending.push((deadline, signal.clone()));
         if deadlines.alarm.is_none_or(|alarm| deadline < alarm) {

@@ -36,7 +36,9 @@ pub(super) fn work(job: &Job<'_>) -> Outcome {
     let items = job.launch.range.group_size.iter().product::<u32>() as usize;
     // Without barriers the work-items run one after the other, and can share a frame.
     let frames = job.unit.frame.size() * if job.unit.cuts.is_empty() { 1 } else { items as u64 };
-    let out_of_memory = |cause| Fault::new(FaultKind::StackOverflow, "out of private memory".into()).with("cause", cause);
+    let out_of_memory = |cause| {
+        Fault::new(FaultKind::StackOverflow, "out of private memory".into()).with("cause", cause)
+    };
     if frames > limits::GROUP_PRIVATE_BYTES {
         return Err(out_of_memory(format!("the work-group's variables take {frames} bytes")));
     }
@@ -88,7 +90,10 @@ impl Worker<'_> {
         // SAFETY: regions are compiled with this signature, and live as long as the job's unit. What
         // the kernel itself may do is the promise of whoever launched it.
         unsafe {
-            let region = std::mem::transmute::<usize, unsafe extern "C" fn(*mut Context, usize, usize)>(code);
+            let region = std::mem::transmute::<
+                usize,
+                unsafe extern "C" fn(*mut Context, usize, usize),
+            >(code);
             region(self.arena.context(), items.start, items.end);
         }
     }
@@ -104,12 +109,14 @@ impl Worker<'_> {
             context.worker = std::ptr::from_ref(self).cast();
             context.set_group_size(range.group_size.map(u64::from));
             context.group_count = range.group_count.map(u64::from);
-            context.global_size = [0, 1, 2].map(|at| context.group_size[at] * context.group_count[at]);
+            context.global_size =
+                [0, 1, 2].map(|at| context.group_size[at] * context.group_count[at]);
             context.offset = range.offset;
             let last_used = (0..3).rfind(|&at| context.global_size[at] > 1 || range.offset[at] > 0);
             context.dimensions = last_used.unwrap_or(0) as u64 + 1;
             (context.arguments, context.local, context.private) = (arguments, local, private);
-            (context.stack, context.stack_top, context.stack_end) = (stack, stack, stack + limits::PRIVATE_BYTES);
+            (context.stack, context.stack_top, context.stack_end) =
+                (stack, stack, stack + limits::PRIVATE_BYTES);
             context.call_limit = (pool::stack_pointer() - limits::CALL_STACK_BYTES) as u64;
             context.shared = context.shared_cells.each_mut().map(|cells| cells.as_mut_ptr() as u64);
             (context.item, context.place) = (0, 0);
@@ -128,13 +135,15 @@ impl Worker<'_> {
     fn run_batches(&self, first: std::ops::Range<u64>) {
         let [columns, rows, _] = self.job.launch.range.group_count.map(u64::from);
         for batch in std::iter::once(first).chain(std::iter::from_fn(|| self.job.claim())) {
-            let mut id = [batch.start % columns, batch.start / columns % rows, batch.start / columns / rows];
+            let mut id =
+                [batch.start % columns, batch.start / columns % rows, batch.start / columns / rows];
             for _ in batch {
                 self.with_context(|context| {
                     context.group_id = id;
-                    for at in 0..3 {
-                        context.first_id[at] = (id[at] * context.group_size[at]).wrapping_add(context.offset[at]);
-                    }
+                    let first = |at: usize| {
+                        (id[at] * context.group_size[at]).wrapping_add(context.offset[at])
+                    };
+                    context.first_id = [first(0), first(1), first(2)];
                 });
                 self.run_group();
                 if self.is_stopped() {
@@ -155,7 +164,10 @@ impl Worker<'_> {
         let (item, place) = self.with_context(|context| (context.item, context.place));
         // SAFETY: compiled code stores only the address of a place that its unit keeps.
         let place = unsafe { (place as *const Place).as_ref() };
-        let fault = self.blame(Fault::new(FaultKind::Timeout, format!("time limit of {limit} s exceeded")), item as usize);
+        let fault = self.blame(
+            Fault::new(FaultKind::Timeout, format!("time limit of {limit} s exceeded")),
+            item as usize,
+        );
         located(fault, place)
     }
 
@@ -163,7 +175,8 @@ impl Worker<'_> {
         self.with_context(|context| {
             let local = context.local_ids.each_ref().map(|ids| u64::from(ids[item]));
             let global = [0, 1, 2].map(|at| context.first_id[at].wrapping_add(local[at]));
-            let [global, local, group] = [global, local, context.group_id].map(|[x, y, z]| format!("({x}, {y}, {z})"));
+            let [global, local, group] =
+                [global, local, context.group_id].map(|[x, y, z]| format!("({x}, {y}, {z})"));
             format!("global {global}, local {local}, group {group}")
         })
     }
