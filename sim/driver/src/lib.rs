@@ -13,3 +13,7 @@ mod state;
 mod tables;
 
 pub(crate) use error::{Error, Result};
+
+#[cfg(test)]
+#[allow(non_snake_case)]
+mod tests;
