@@ -128,6 +128,11 @@ impl Action {
             Self::Kernel(it) => Some(&it.name),
             Self::GlobalPointer(it) => Some(&it.name),
             Self::Allocate(it) => Some(&it.name),
+            Self::Program(it) => Some(&it.name),
+            Self::Bundle(it) => Some(&it.name),
+            Self::Syclbin(it) => Some(&it.name),
+            Self::Compile(it) | Self::Build(it) => Some(&it.name),
+            Self::Link(it) => Some(&it.name),
             _ => None,
         }
     }

@@ -42,7 +42,8 @@ impl Session<'_> {
         expected: impl Display,
         actual: impl Display,
     ) -> Stop {
-        let pinned = self.case.steps[self.step].simulator.keys().contains(&key);
+        let outer = key.split('.').next().unwrap_or(key);
+        let pinned = self.case.steps[self.step].simulator.keys().contains(&outer);
         let block = if pinned && self.client.is_simulator { "simulator" } else { "expect" };
         self.fail_at(&format!("{block}.{key}"), subject, expected, actual)
     }

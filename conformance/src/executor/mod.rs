@@ -5,11 +5,13 @@ mod launch;
 mod lookups;
 mod modules;
 mod names;
+mod programs;
 mod queries;
 mod values;
 
 use crate::case::{Action, Expect, Requirements, Step};
 use crate::client::Client;
+use crate::manager::steps::Runtime;
 use crate::{Case, Event, Failure, Library, Mode, Observation, Outcome, Verdict};
 
 /// Why a step ends early.
@@ -29,6 +31,7 @@ pub(crate) struct Session<'a> {
     /// What the driver last said in this step.
     pub(crate) log: String,
     names: names::Names,
+    runtime: Runtime,
     observations: Vec<Observation>,
     /// The line of the first expectation that only execution could have checked.
     unexecuted: Option<usize>,
@@ -55,6 +58,7 @@ pub fn run(
         step: 0,
         log: String::new(),
         names: Default::default(),
+        runtime: Runtime::default(),
         observations: Vec::new(),
         unexecuted: None,
     };
@@ -124,7 +128,13 @@ impl Session<'_> {
             Action::Copy(it) => self.copy(it, expect),
             Action::Read(it) => self.read_buffer(it, expect),
             Action::Free(it) => self.free(it, expect),
-            _ => Err(Stop::Skip("the program manager is not connected yet".to_owned())),
+            Action::Program(_)
+            | Action::Bundle(_)
+            | Action::Syclbin(_)
+            | Action::Compile(_)
+            | Action::Build(_)
+            | Action::Link(_)
+            | Action::LinkConcurrently(_) => self.drive_runtime(&step.action, expect),
         }
     }
 

@@ -57,14 +57,16 @@ impl Session<'_> {
         known: &BTreeMap<String, T>,
         name: &str,
     ) -> Result<T, Stop> {
-        known.get(name).cloned().ok_or_else(|| {
-            if self.names.absent.contains(name) {
-                return Stop::LeaveOut(format!("this driver made no {kind} `{name}`"));
-            }
-            let guess = suggest(name, known.keys().map(String::as_str));
-            let expected = format!("the name of a {kind} from an earlier step");
-            self.fail_at("", "a mistake in the case", expected, format_args!("`{name}`{guess}"))
-        })
+        known.get(name).cloned().ok_or_else(|| self.unknown(kind, known, name))
+    }
+
+    pub(super) fn unknown<T>(&self, kind: &str, known: &BTreeMap<String, T>, name: &str) -> Stop {
+        if self.names.absent.contains(name) {
+            return Stop::LeaveOut(format!("this driver made no {kind} `{name}`"));
+        }
+        let guess = suggest(name, known.keys().map(String::as_str));
+        let expected = format!("the name of a {kind} from an earlier step");
+        self.fail_at("", "a mistake in the case", expected, format_args!("`{name}`{guess}"))
     }
 
     pub(super) fn modules(&self, name: &str) -> Result<Vec<Module>, Stop> {

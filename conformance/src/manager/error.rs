@@ -10,6 +10,8 @@ pub enum Error {
     /// The runtime refuses the request before it makes any module.
     #[error("{0}")]
     Invalid(String),
+    #[error("the driver has no device {0}")]
+    NoDevice(usize),
     #[error("no image exports `{0}`")]
     MissingExport(String),
     #[error("`{image}` needs {feature}, which the device lacks")]
@@ -56,7 +58,7 @@ pub enum FalseError {
 impl Error {
     pub fn errc(&self) -> Errc {
         match self {
-            Self::Invalid(_) => Errc::Invalid,
+            Self::Invalid(_) | Self::NoDevice(_) => Errc::Invalid,
             Self::MissingExport(_) | Self::LinkOptions(_) | Self::Driver(_) => Errc::Build,
             Self::Unsupported { .. } => Errc::KernelNotSupported,
             Self::WrongState { .. } | Self::NoStaticLinking => Errc::Runtime,

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use zesim_offload::{Property, PropertySets, Symbols};
 use zesim_spirv::{Linkage, Module};
 
+pub type Code = Arc<[u8]>;
+
 /// The bytes of each specialization constant, by id.
 pub type Constants = BTreeMap<u32, Vec<u8>>;
 
@@ -16,7 +18,7 @@ const ASPECT_FP64: u32 = 6;
 #[derive(Clone, Debug, Default)]
 pub struct Image {
     pub name: String,
-    pub code: Arc<[u8]>,
+    pub code: Code,
     pub symbols: Symbols,
     /// What the driver gets as build flags.
     pub flags: String,
@@ -31,7 +33,7 @@ pub struct Image {
 impl Image {
     /// Takes the symbols from the code. Code that does not parse has none: judging it is the
     /// driver's job.
-    pub fn new(name: impl Into<String>, code: impl Into<Arc<[u8]>>) -> Self {
+    pub fn new(name: impl Into<String>, code: impl Into<Code>) -> Self {
         let mut image = Self { name: name.into(), code: code.into(), ..Self::default() };
         if let Ok(module) = Module::parse(&image.code) {
             image.symbols = link_symbols(&module);

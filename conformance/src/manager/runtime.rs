@@ -1,6 +1,7 @@
 //! What a runtime does when a kernel is first submitted: find the images, then build or link them.
 
 use super::adapter::{Adapter, Imports, Program, keeping_exports};
+use super::image::Code;
 use super::{
     Call, Constants, DeviceInfo, DeviceLibraries, Driver, Error, FalseError, Format, Image,
     Modules, Options, Trace,
@@ -14,15 +15,15 @@ use std::{mem, panic, slice, thread};
 #[derive(Default)]
 pub struct Caches {
     /// Compiled device libraries, by device and code.
-    libraries: Mutex<HashMap<(usize, Arc<[u8]>), Arc<Program>>>,
+    libraries: Mutex<HashMap<(usize, Code), Arc<Program>>>,
     /// `SYCL_CACHE_PERSISTENT`: native binaries.
-    binaries: Mutex<HashMap<CacheKey, Arc<[u8]>>>,
+    binaries: Mutex<HashMap<CacheKey, Code>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 struct CacheKey {
     device: usize,
-    inputs: Vec<(Arc<[u8]>, String, Constants)>,
+    inputs: Vec<(Code, String, Constants)>,
     link_options: String,
 }
 
@@ -57,8 +58,7 @@ impl<'a> Manager<'a> {
     }
 
     pub fn device(&self, index: usize) -> Result<&DeviceInfo, Error> {
-        let missing = || Error::Invalid(format!("the context has no device {index}"));
-        self.adapter.devices.get(index).ok_or_else(missing)
+        self.adapter.devices.get(index).ok_or(Error::NoDevice(index))
     }
 
     pub fn submit(&self, submission: &Submission) -> Result<Modules, Error> {

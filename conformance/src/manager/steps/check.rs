@@ -2,7 +2,7 @@
 
 use super::{Report, inputs};
 use crate::case::{self, Expect, ModuleCounts};
-use crate::manager::{Call, Creation, Error, FalseError, Format, Image};
+use crate::manager::{Call, CallError, Creation, Error, FalseError, Format, Image};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use zesim_spirv::demangle;
@@ -16,6 +16,12 @@ pub(crate) struct Mismatch {
 
 type Checked = Result<(), Mismatch>;
 
+impl Expect {
+    pub(crate) fn foresees_exception(&self) -> bool {
+        self.error.is_some() || self.unresolved.as_ref().is_some_and(|names| !names.is_empty())
+    }
+}
+
 impl Report {
     /// What forced link alone has spoilt, if anything.
     pub fn false_error(&self, expect: &Expect) -> Option<FalseError> {
@@ -27,12 +33,8 @@ impl Report {
         }
     }
 
-    /// The driver's log, or else what the runtime has to say.
-    pub fn log(&self) -> String {
-        match &self.error {
-            Some(Error::Driver(failure)) => failure.log.clone(),
-            other => other.as_ref().map(Error::to_string).unwrap_or_default(),
-        }
+    pub fn driver_result(&self) -> Result<(), CallError> {
+        if let Some(Error::Driver(failure)) = &self.error { Err(failure.clone()) } else { Ok(()) }
     }
 
     /// The imports that no input defines and that the failure names. `None` is a failed dynamic
@@ -56,11 +58,12 @@ impl Report {
     /// caller's to check.
     pub fn check_error(&self, expect: &Expect) -> Checked {
         let actual = self.error.as_ref();
-        let lists_symbols = expect.unresolved.as_ref().is_some_and(|names| !names.is_empty());
         let holds = match (expect.error, actual) {
             (Some(errc), _) => actual.map(Error::errc) == Some(errc),
             (None, None | Some(Error::Driver(_))) => true,
-            (None, Some(error)) => lists_symbols && matches!(error, Error::MissingExport(_)),
+            (None, Some(error)) => {
+                expect.foresees_exception() && matches!(error, Error::MissingExport(_))
+            }
         };
         if holds {
             return Ok(());

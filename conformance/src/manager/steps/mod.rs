@@ -10,7 +10,7 @@ use super::{
     Submission, Trace, images_for,
 };
 use crate::case::{self, Action, Case, InputError, Mode, SyclbinModule};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::slice;
 use zesim_offload::{AbstractModule, State, Syclbin, SyclbinImage};
 
@@ -18,13 +18,14 @@ use zesim_offload::{AbstractModule, State, Syclbin, SyclbinImage};
 #[derive(Default)]
 pub(crate) struct Runtime {
     caches: Caches,
-    bundles: HashMap<String, Bundle>,
+    pub bundles: BTreeMap<String, Bundle>,
 }
 
 /// Why a step could not be tried.
 #[derive(Debug)]
 pub(crate) enum BadInput {
     Wrong(String),
+    NoBundle(String),
     /// This machine lacks a tool.
     Unavailable(String),
 }
@@ -85,7 +86,7 @@ fn options(mode: Mode, action: &Action) -> Options {
 
 struct Step<'a> {
     manager: Manager<'a>,
-    bundles: &'a mut HashMap<String, Bundle>,
+    bundles: &'a mut BTreeMap<String, Bundle>,
     case: &'a Case,
     report: Report,
 }
@@ -230,10 +231,7 @@ impl Step<'_> {
     }
 
     fn named(&self, name: &str) -> Result<&Bundle, BadInput> {
-        self.bundles.get(name).ok_or_else(|| {
-            let guess = case::suggest(name, self.bundles.keys().map(String::as_str));
-            BadInput::Wrong(format!("no earlier step made a bundle `{name}`{guess}"))
-        })
+        self.bundles.get(name).ok_or_else(|| BadInput::NoBundle(name.to_owned()))
     }
 }
 
