@@ -59,7 +59,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
         iadd(x, y), isub(x, y), imul(x, y), ineg(x), umulhi(x, y), smulhi(x, y),
         udiv(x, y), sdiv(x, y), urem(x, y), srem(x, y),
         umin(x, y), umax(x, y), smin(x, y), smax(x, y),
-        band(x, y), bor(x, y), bxor(x, y), bnot(x), bitselect(mask, ones, zeros),
+        band(x, y), bor(x, y), bxor(x, y), bitselect(mask, ones, zeros),
         ishl(x, y), ushr(x, y), sshr(x, y), rotl(x, y),
         clz(x), ctz(x), popcnt(x), bitrev(x), bswap(x),
         fadd(x, y), fsub(x, y), fmul(x, y), fdiv(x, y), fneg(x), fabs(x), fcopysign(x, y),
