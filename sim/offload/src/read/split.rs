@@ -73,7 +73,13 @@ fn elf_length(rest: Region) -> Result<u64> {
             end = end.max(section.u64(24).saturating_add(section.u64(32)));
         }
     }
-    Ok(if Format::of(rest.skip(end))? == Format::Unknown { rest.len } else { end })
+    // `ocloc` pads its files to eight bytes.
+    for end in [end, end.min(rest.len).next_multiple_of(8)] {
+        if Format::of(rest.skip(end))? != Format::Unknown {
+            return Ok(end);
+        }
+    }
+    Ok(rest.len)
 }
 
 /// Skips the bytes that align one item after another.
