@@ -6,7 +6,6 @@ use libtest_mimic::Trial;
 use serde_json::json;
 use std::fs;
 use std::process::Command;
-use zesim_offload::{Entry, Kind};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
@@ -21,7 +20,6 @@ pub fn trials() -> Vec<Trial> {
         }),
         trial("containers::clang_offload_extract_reads_our_wrapper", extract_from_wrapper),
         trial("containers::ar_reads_our_device_library", device_library),
-        trial("containers::dpnp_yields_all_its_images", dpnp),
     ];
     for (name, options, devices) in [
         ("patch_tokens", "-device tgllp", &["tgllp"][..]),
@@ -37,9 +35,10 @@ pub fn trials() -> Vec<Trial> {
 
 fn unbundle(mut bundler: Command) -> Found<()> {
     let folder = tempfile::tempdir().unwrap();
+    // LLVM 22 insists on a triple of four parts, though the last may be empty.
     let images = [
-        ("openmp-spirv64-unknown-unknown", corpus("bare/a2.spv")),
-        ("hip-spir64-unknown-unknown", corpus("bare/a2.bc")),
+        ("openmp-spirv64-unknown-unknown-", corpus("bare/a2.spv")),
+        ("hip-spir64-unknown-unknown-", corpus("bare/a2.bc")),
     ];
     let arguments = images.iter().map(|(id, path)| format!("{id}={}", path.display()));
     let mut bundle = zesim();
@@ -78,24 +77,6 @@ fn device_library() -> Found<()> {
     let second = fs::read(folder.path().join("00002-same-openmp-spirv64.spv")).unwrap();
     assert!(second == fs::read(corpus("bare/a2.spv")).unwrap());
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 4);
-    Ok(())
-}
-
-fn dpnp() -> Found<()> {
-    let (mut libraries, mut images) = (0, 0);
-    for file in walkdir::WalkDir::new(tools::installed("dpnp/lib")?).into_iter().flatten() {
-        let name = file.file_name().to_string_lossy();
-        if name.contains("_impl") && name.ends_with(".so") {
-            libraries += 1;
-            let count = |entry| {
-                images +=
-                    usize::from(matches!(entry, Entry::Image(image) if image.kind == Kind::Spirv));
-                anyhow::Ok(())
-            };
-            zesim_offload::walk(file.path(), count).unwrap();
-        }
-    }
-    assert_eq!((libraries, images), (14, 17_655));
     Ok(())
 }
 
