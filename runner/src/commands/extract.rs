@@ -135,12 +135,6 @@ fn to_archive(args: &Args, path: &Path) -> Result<usize> {
     })?;
     // A member is a bare image, so nothing could tell two targets apart again.
     Target::only_one(targets.values()).with_context(|| args.file.display().to_string())?;
-    let folder = std::path::absolute(path)?.with_file_name("");
-    let mut staged = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
-        .with_context(cannot_write)?;
-    archive.finish(staged.as_file_mut()).with_context(cannot_write)?;
-    staged.persist(path).with_context(cannot_write)?;
+    crate::output::write_with(path, |file| archive.finish(file))?;
     Ok(count)
 }
