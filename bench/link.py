@@ -51,7 +51,7 @@ def extract_workload(zesim: Path, folder: Path) -> list[str]:
             if image[4:8] != VERSION_1_0 or b"SPV_INTEL_memory_access_aliasing" in image:
                 continue
             names = kernel_names(image)
-            if not names & seen:
+            if names and not names & seen:
                 seen |= names
                 chosen.append(str(path.relative_to(folder)))
     return chosen

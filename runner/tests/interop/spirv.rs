@@ -164,17 +164,21 @@ fn device_libraries_link_into_one() -> Found<()> {
 }
 
 const CALLER: &str = "
-    struct node { global struct node* next; int value; };
-    int total(global struct node* list);
-    static int unused(int x) { return x * 3; }
-    int spare(int x) { return unused(x); }
-    kernel void run(global struct node* list, global int* out) { out[get_global_id(0)] = total(list); }";
+    struct node { global node* next; int value; };
+    int total(global node* list);
+    int spare(int x) { return x * 3; }
+    template <class T, class... Rest> struct Box { T value; };
+    template <template <class, class...> class B> struct Holder { B<int, char, long> box; };
+    kernel void run(global node* list, global int* out) {
+        Holder<Box> held{{total(list)}};
+        out[get_global_id(0)] = held.box.value;
+    }";
 
 const CALLEE: &str = "
-    struct node { global struct node* next; int value; };
-    global int bias = 7;
-    global int idle = 1;
-    int total(global struct node* list) {
+    struct node { global node* next; int value; };
+    namespace tuning { global int bias = 7; global int idle = 1; }
+    using tuning::bias;
+    int total(global node* list) {
         int sum = bias;
         for (; list; list = list->next) sum += list->value;
         return sum;
@@ -187,18 +191,18 @@ fn debug_builds_from_clang_link() -> Found<()> {
         tools::ok(command.args(arguments.split(' ')).current_dir(&folder))
     };
     for (name, source) in [("a", CALLER), ("b", CALLEE)] {
-        fs::write(folder.path().join(format!("{name}.cl")), source).unwrap();
-        let compile = format!("-c -g -O0 -cl-std=CL2.0 -target spir64 -emit-llvm {name}.cl");
+        fs::write(folder.path().join(format!("{name}.clcpp")), source).unwrap();
+        let compile = format!("-c -g -O0 -target spir64 -emit-llvm {name}.clcpp");
         run(&mut tools::program("clang-15")?, &compile);
         run(&mut tools::program("llvm-spirv-15")?, &format!("{name}.bc -o {name}.spv"));
     }
     for order in ["a.spv b.spv", "b.spv a.spv"] {
         run(&mut tools::zesim(), &format!("link {order} -o out.spv"));
-        run(&mut tools::program("llvm-spirv-15")?, "-r out.spv -o out.bc");
+        run(&mut tools::dpcpp("compiler/llvm-spirv")?, "-r out.spv -o out.bc");
         let code =
-            run(&mut tools::program("clang-15")?, "-S -emit-llvm -target spir64 out.bc -o -");
+            run(&mut tools::program("llvm-dis-22")?, "out.bc -o -");
         let defines = |name| code.lines().any(|l| l.starts_with("define") && l.contains(name));
-        assert!(defines("@run(") && defines("@total(") && !defines("@spare("), "{code}");
+        assert!(defines("@run(") && defines("@_Z5total") && !defines("@_Z5spare"), "{code}");
         assert!(code.contains("DISubprogram(name: \"total\""), "{code}");
     }
     Ok(())

@@ -23,8 +23,8 @@ pub use environment::EnvironmentError;
 pub use grammar::UNREGISTERED_OP;
 pub use instruction::{Instruction, Instructions, literal_string};
 pub use link::{
-    ChainLink, LinkError, LinkInput, LinkOptions, LinkProblem, Linked, Mismatch, Unresolved,
-    check_binding, link, why_kept,
+    ChainLink, LinkError, LinkInput, LinkOptions, LinkProblem, Linked, Mismatch, Quoted,
+    Unresolved, check_binding, link, why_kept,
 };
 pub use module::{Annotation, Function, Module, Version};
 pub use read::{ParseError, limits};

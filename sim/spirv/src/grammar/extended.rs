@@ -1,7 +1,9 @@
 //! Extended instruction sets.
 
 use super::Slot;
+use super::operands::Slots;
 use rspirv::grammar::{self, ExtendedInstruction, OperandKind};
+use smallvec::smallvec;
 use spirv::OpenclDebuginfo100Op as Debug;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,25 +55,41 @@ impl ExtendedSet {
         self.instructions().find(|instruction| u32::from(instruction.opcode) == number)
     }
 
-    /// The operands of an instruction that has `count` of them, if they are known.
-    pub(super) fn slots(self, number: u32, count: usize) -> Option<super::operands::Slots> {
-        let any_ids = Slot::many(OperandKind::IdRef);
-        if matches!(self, Self::ShaderDebug | Self::NonSemantic) {
-            return Some([any_ids].into_iter().collect());
-        }
-        let mut slots: super::operands::Slots =
-            self.instruction(number)?.operands.iter().map(Slot::from).collect();
-        if self == Self::OpenClDebug {
-            match (Debug::from_u32(number), count) {
-                // The translator leaves a word of zero after the tag.
-                (Some(Debug::DebugImportedEntity), 8) => {
-                    slots.insert(2, Slot::one(OperandKind::LiteralInteger));
-                }
-                // It also adds the name of a trampoline's target.
-                (Some(Debug::DebugFunction), _) => slots.push(any_ids),
-                _ => {}
+    /// The kinds of an instruction's `operands`, if they are known.
+    pub(super) fn slots(self, number: u32, operands: &[u32]) -> Option<Slots> {
+        let registered =
+            |number| Some(self.instruction(number)?.operands.iter().map(Slot::from).collect());
+        match self {
+            Self::ShaderDebug | Self::NonSemantic => {
+                Some(smallvec![Slot::many(OperandKind::IdRef)])
             }
+            Self::OpenClDebug => as_translated(number, operands, registered),
+            _ => registered(number),
         }
-        Some(slots)
     }
+}
+
+/// Khronos's translator departs from the registry in a few debug instructions. Each departure
+/// shows in the operand count, or as a 0 where the registry has an id.
+fn as_translated(
+    number: u32,
+    operands: &[u32],
+    registered: impl Fn(u32) -> Option<Slots>,
+) -> Option<Slots> {
+    let mut slots = registered(number)?;
+    match (Debug::from_u32(number)?, operands) {
+        // It has these two numbers the other way round.
+        (Debug::DebugTypeTemplateTemplateParameter, [_, _, 0, ..]) => {
+            return registered(Debug::DebugTypeTemplateParameterPack as u32);
+        }
+        (Debug::DebugTypeTemplateParameterPack, [_, _, _, _, 0]) => {
+            return registered(Debug::DebugTypeTemplateTemplateParameter as u32);
+        }
+        (Debug::DebugImportedEntity, [_, _, 0, ..]) => {
+            slots.insert(2, Slot::one(OperandKind::LiteralInteger));
+        }
+        (Debug::DebugTypeInheritance, [_, _, _, _]) => drop(slots.remove(0)),
+        _ => {}
+    }
+    Some(slots)
 }

@@ -129,15 +129,16 @@ impl Expected {
         Ok(())
     }
 
-    /// Expects the `count` operands of instruction `number` in `set`.
+    /// Expects the operands of instruction `number` in `set`. Of `operands`, only their count and
+    /// which of them are 0 matter.
     pub fn follow_extended(
         &mut self,
         set: ExtendedSet,
         number: u32,
-        count: usize,
+        operands: &[u32],
     ) -> Result<(), OperandError> {
         let unknown = OperandError::Opaque { what: "extended instruction", value: number };
-        self.slots = set.slots(number, count).ok_or(unknown)?;
+        self.slots = set.slots(number, operands).ok_or(unknown)?;
         self.slots.reverse();
         Ok(())
     }
@@ -212,7 +213,7 @@ impl Decoder {
             }
             match kind {
                 Kind::LiteralExtInstInteger => {
-                    expected.follow_extended(self.set, *value, rest.len() - 1)?;
+                    expected.follow_extended(self.set, *value, &rest[1..])?;
                 }
                 _ => expected.follow(kind, *value)?,
             }

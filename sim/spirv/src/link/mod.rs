@@ -17,7 +17,7 @@ mod types;
 mod unresolved;
 
 pub use binding::check_binding;
-pub use problems::{LinkError, LinkProblem, Mismatch, Unresolved};
+pub use problems::{LinkError, LinkProblem, Mismatch, Quoted, Unresolved};
 
 use crate::{Id, Module, ParseError, demangle};
 

@@ -52,7 +52,7 @@ fn defined_in([first, second]: &[String; 2]) -> String {
 }
 
 /// A name as it was written in the source, then as it is in the module if that differs.
-pub(super) struct Quoted<'a>(pub &'a str);
+pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -120,7 +120,7 @@ impl<'a> Assembler<'a> {
             if token.text.starts_with('!') {
                 return self.raw(&tokens[index..]);
             }
-            let site = Site { shape, start, operands_left: tokens.len() - index - 1 };
+            let site = Site { shape, start, following: &tokens[index + 1..] };
             self.operand(&site, &mut expected, token)
                 .map_err(|cause| self.error(token, format!("{}: {cause}", opcode.text)))?;
         }
@@ -171,7 +171,8 @@ impl<'a> Assembler<'a> {
         let number = named.map(|instruction| instruction.opcode.into()).or(name.parse().ok());
         let number = number.ok_or_else(|| format!("the set has no instruction `{name}`"))?;
         self.words.push(number);
-        expected.follow_extended(set, number, site.operands_left).map_err(|cause| cause.to_string())
+        let nonzero: Vec<u32> = site.following.iter().map(|it| (it.text != "0").into()).collect();
+        expected.follow_extended(set, number, &nonzero).map_err(|cause| cause.to_string())
     }
 
     /// After a `!123` word the grammar no longer applies, and each token speaks for itself.
@@ -230,7 +231,7 @@ impl<'a> Assembler<'a> {
 struct Site<'a> {
     shape: &'a Shape,
     start: usize,
-    operands_left: usize,
+    following: &'a [Token<'a>],
 }
 
 /// The number of tokens before the next instruction. Line ends play no part.
