@@ -133,8 +133,16 @@ impl Session {
         summarised.into_iter().chain(recorded).collect::<Result<()>>()?;
 
         for fault in &self.run.faults {
-            if !history.injected.iter().any(|injected| injected.call == fault.call()) {
-                eprintln!("warning: the program made too few calls for --fail {fault} to strike");
+            let struck = history.injected.iter().filter(|injected| injected.call == fault.call());
+            match struck.count() {
+                0 => eprintln!(
+                    "warning: the program made too few calls for --fail {fault} to strike"
+                ),
+                count => eprintln!(
+                    "zesim: --fail made {} of {} fail",
+                    counted(count, "call"),
+                    fault.call()
+                ),
             }
         }
         let miscount = self.args.miscount(&summary);

@@ -7,14 +7,20 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-/// A name, the argument of `--fail`, and what `error_paths` must print. The runtime's first
-/// allocations are probes that it makes with the context.
-const FAULTS: &[(&str, &str, &str)] = &[
-    ("module", "zeModuleCreate:1:MODULE_BUILD_FAILURE", "exception at the kernel"),
-    ("kernel", "zeKernelCreate:1:OUT_OF_HOST_MEMORY", "exception at the kernel"),
-    ("allocation", "zeMemAllocShared:5+:OUT_OF_DEVICE_MEMORY", "null pointer"),
-    ("launch", "zeCommandListAppendLaunchKernel:1:OUT_OF_DEVICE_MEMORY", "exception at the kernel"),
-    ("device_loss", "zeCommandListAppendLaunchKernel:1:DEVICE_LOST", "exception at the kernel"),
+const THROWS: &str = "exception at the kernel";
+
+/// A name, the argument of `--fail`, and what `error_paths` must print on adapters v1 and v2. The
+/// runtime tries again when a module or a kernel runs out of memory, and v2 makes four allocations
+/// of its own with the queue.
+const FAULTS: &[(&str, &str, [&str; 2])] = &[
+    ("module", "zeModuleCreate:1:MODULE_BUILD_FAILURE", [THROWS; 2]),
+    ("module_retried", "zeModuleCreate:1:OUT_OF_HOST_MEMORY", ["result 42"; 2]),
+    ("kernel", "zeKernelCreate:1+:OUT_OF_HOST_MEMORY", [THROWS; 2]),
+    ("first_allocation", "zeMemAllocShared:1:OUT_OF_DEVICE_MEMORY", ["null pointer", "exception"]),
+    ("fifth_allocation", "zeMemAllocShared:5:OUT_OF_DEVICE_MEMORY", ["result 42", "null pointer"]),
+    ("launch", "zeCommandListAppendLaunchKernel:1:OUT_OF_DEVICE_MEMORY", [THROWS; 2]),
+    ("loss_at_launch", "zeCommandListAppendLaunchKernel:1:DEVICE_LOST", [THROWS; 2]),
+    ("loss_in_wait", "zeEventHostSynchronize:1:DEVICE_LOST", [THROWS; 2]),
 ];
 
 pub fn trials() -> Vec<Trial> {
@@ -31,7 +37,7 @@ pub fn trials() -> Vec<Trial> {
         trials.push(trial(format!("compare::same::{name}"), move || same(&name)));
     }
     for &(name, fault, expected) in FAULTS {
-        for adapter in ["v1", "v2"] {
+        for (adapter, expected) in ["v1", "v2"].into_iter().zip(expected) {
             let test = move || error_path(adapter, fault, expected);
             trials.push(trial(format!("fail::{name}::{adapter}"), test));
         }
@@ -109,7 +115,7 @@ fn error_path(adapter: &str, fault: &str, expected: &str) -> Found<()> {
     let program = sycl_corpus::build("faults", "error_paths")?;
     let output =
         tools::ok(&mut program.under_zesim(["exec", "--adapter", adapter, "--fail", fault]));
-    assert!(output.starts_with(expected), "{output}");
+    assert!(output.contains(expected), "{output}");
     Ok(())
 }
 

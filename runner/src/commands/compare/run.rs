@@ -46,9 +46,9 @@ impl<'a> Runner<'a> {
         let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
         let (summary, pipe) = (folder.path().join("summary.json"), folder.path().join("trace"));
         let mut command = Command::new(env::current_exe()?);
-        command.arg("exec").args(self.args.exec_options()).arg("--summary").arg(&summary);
+        command.arg("exec").arg("--summary").arg(&summary);
         command.args(force_link.then_some("--force-link")).arg("--").args(&self.args.program);
-        command.env_remove("SYCL_FORCE_LINK");
+        command.envs(self.args.simulation.variables()?).env_remove("SYCL_FORCE_LINK");
 
         let (output, mut trace) = with_trace(&mut command, &pipe, |command| self.output(command))?;
         let Ok(summary) = fs::read(summary) else {
