@@ -61,6 +61,12 @@ impl Origin {
         self.members.last().map(|member| member.name.as_str())
     }
 
+    pub(crate) fn in_member(&self, name: &str, index: usize) -> Self {
+        let mut origin = self.clone();
+        origin.members.push(Member { name: name.to_owned(), index });
+        origin
+    }
+
     pub(crate) fn in_section(&self, name: &str) -> Self {
         Self { section: Some(name.to_owned()), ..self.clone() }
     }

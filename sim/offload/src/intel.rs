@@ -50,8 +50,7 @@ pub(crate) fn is_fat_binary(region: Region) -> Result<bool> {
         let archive::Member { name, data, .. } = member?;
         if name.strip_prefix("pad_").is_none_or(|number| number.parse::<u32>().is_err()) {
             let named = name == "generic_ir" || name.starts_with("64.") || name.starts_with("32.");
-            let Some(data) = data.filter(|_| named) else { return Ok(false) };
-            return Ok(is_intel_elf(&data.take(20).bytes()?));
+            return Ok(named && is_intel_elf(&data.take(20).bytes()?));
         }
     }
     Ok(false)
@@ -73,7 +72,7 @@ impl<'a> IntelBinary<'a> {
         } else if bytes.starts_with(archive::MAGIC) && is_fat_binary(region)? {
             let tables = Tables::new(region);
             for member in archive::members(region, &tables)? {
-                let archive::Member { name, data: Some(data), .. } = member? else { continue };
+                let archive::Member { name, data, .. } = member?;
                 if is_intel_elf(&data.take(20).bytes()?) {
                     let known = binary.devices.len();
                     spirv = binary.add_elf(data)?.or(spirv);

@@ -5,6 +5,7 @@ use crate::tools::{self, Found, ok, program, trial, zesim};
 use libtest_mimic::Trial;
 use serde_json::json;
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 pub fn trials() -> Vec<Trial> {
@@ -19,6 +20,8 @@ pub fn trials() -> Vec<Trial> {
             unbundle(tools::dpcpp("compiler/clang-offload-bundler")?)
         }),
         trial("containers::clang_offload_extract_reads_our_wrapper", extract_from_wrapper),
+        trial("containers::thin_archive_of_an_archive", thin_archive_of_an_archive),
+        trial("containers::lld_keeps_what_our_wrapper_needs", lld_collects_garbage),
         trial("containers::ar_reads_our_device_library", device_library),
     ];
     for (name, options, devices) in [
@@ -66,6 +69,27 @@ fn extract_from_wrapper() -> Found<()> {
     ok(extract.args(["--stem=image", "lib.so"]).current_dir(&folder));
     let extracted = fs::read(folder.path().join("image.0")).unwrap();
     assert!(extracted == fs::read(corpus("bare/main.spv")).unwrap());
+    Ok(())
+}
+
+fn lld_collects_garbage() -> Found<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let image = format!("spirv64={}", corpus("bare/main.spv").display());
+    ok(zesim().args(["wrap", "--kind", "openmp", &image, "-o", "wrapped.o"]).current_dir(&folder));
+    let mut lld = tools::dpcpp("compiler/ld.lld")?;
+    ok(lld.args(["-shared", "--gc-sections", "wrapped.o", "-o", "lib.so"]).current_dir(&folder));
+    assert_eq!(inspect(&folder.path().join("lib.so"))[0]["kernels"], json!(["chain"]));
+    Ok(())
+}
+
+fn thin_archive_of_an_archive() -> Found<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let (thin, inputs) =
+        (folder.path().join("thin.a"), ["archive/gnu_spv.a", "icpx/spv_main.o"].map(corpus));
+    ok(program("ar")?.arg("rcsT").arg(&thin).args(&inputs));
+    let hashes = |file: &PathBuf| inspect(file).into_iter().map(|mut image| image["sha256"].take());
+    assert!(hashes(&thin).eq(inputs.iter().flat_map(hashes)));
+    assert_eq!(inspect(&thin)[1]["member"], "a2.o");
     Ok(())
 }
 

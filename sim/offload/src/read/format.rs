@@ -1,6 +1,6 @@
 //! Tells formats apart by their first bytes.
 
-use super::{archive, bundle, compressed, offload_binary};
+use super::{archive, bundle, compressed, offload_binary, thin};
 use crate::error::Result;
 use crate::image::{Kind, SIMULATOR_MAGIC};
 use crate::region::Region;
@@ -17,6 +17,7 @@ pub(super) enum Format {
     /// ELF or COFF.
     Object,
     Archive,
+    ThinArchive,
     Bundle,
     CompressedBundle,
     OffloadBinary,
@@ -31,7 +32,7 @@ impl Format {
             (SIMULATOR_MAGIC, Format::Native),
             (b"\x7fELF", Format::Object),
             (archive::MAGIC, Format::Archive),
-            (archive::THIN_MAGIC, Format::Archive),
+            (thin::MAGIC, Format::ThinArchive),
             (bundle::PREFIX.as_bytes(), Format::Bundle),
             (compressed::MAGIC, Format::CompressedBundle),
             (&offload_binary::MAGIC, Format::OffloadBinary),

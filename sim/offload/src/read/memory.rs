@@ -9,8 +9,7 @@ use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationKind, Re
 use object::{ObjectSegment, elf};
 use rustc_hash::FxHashMap;
 
-/// R_X86_64_RELATIVE and R_AARCH64_RELATIVE.
-const RELATIVE: [u64; 2] = [8, 1027];
+const RELATIVE: [elf::RelocationType; 2] = [elf::R_X86_64_RELATIVE, elf::R_AARCH64_RELATIVE];
 
 #[derive(Clone, Copy)]
 pub(super) struct Span<'a> {
@@ -107,7 +106,7 @@ impl<'a> Memory<'a> {
         };
         for chunk in self.slice(address, len, "the relocation table", dynamic)?.chunks(24 << 12) {
             for &[at, info, addend] in words(chunk)?.as_chunks().0 {
-                if RELATIVE.contains(&(info & 0xffff_ffff)) {
+                if RELATIVE.contains(&elf::RelocationType(info as u32)) {
                     self.pointers.push((at, addend));
                 }
             }

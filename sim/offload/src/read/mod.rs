@@ -9,6 +9,7 @@ pub(crate) mod host;
 mod memory;
 pub(crate) mod offload_binary;
 mod split;
+mod thin;
 mod wrapped;
 
 use crate::bitcode;
@@ -189,6 +190,9 @@ impl<'v> Walker<'v> {
             Format::Spirv | Format::Bitcode | Format::Native => whole(self.image(region, label)),
             Format::Archive if intel::is_fat_binary(region)? => whole(self.image(region, label)),
             Format::Archive => whole(self.nested(region, |walker| walker.archive(region, label))),
+            Format::ThinArchive => {
+                whole(self.nested(region, |walker| walker.thin_archive(region, label)))
+            }
             Format::Object => whole(self.nested(region, |walker| walker.object(region, label))),
             Format::Syclbin => whole(self.syclbin(&Layout::version_1(region)?, label)),
             Format::Bundle => self.nested(rest, |walker| walker.bundle(rest, label)),

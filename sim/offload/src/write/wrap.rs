@@ -81,6 +81,10 @@ impl Wrapper {
         let entries = "omp_offloading_entries";
         let section = self.section(entries, elf::SHT_PROGBITS, true);
         self.object.append_section_data(section, &[], 8);
+        // lld's `--gc-sections` does not count its start and stop symbols as uses of it.
+        let (text, used) =
+            (self.object.section_id(StandardSection::Text), self.object.section_symbol(section));
+        self.relocate(text, 0, elf::R_X86_64_NONE, used, 0);
         let [first, last] = ["start", "stop"].map(|end| {
             let name = format!("__{end}_{entries}");
             Word::Pointer(self.symbol(&name, SymbolSection::Undefined, 0, SymbolScope::Linkage), 0)

@@ -55,6 +55,13 @@ fn an_archive_cut_inside_a_member_names_it() {
     assert_mentions(&error(&whole[..whole.len() - 100]), &["bad(inlib.o): offset 0x", "cut short"]);
 }
 
+#[test]
+fn an_archive_cut_between_members_is_noticed_by_its_index() {
+    let (whole, last) = (corpus_file("archive/gnu_spv.a"), corpus_file("icpx/spv_inlib.o"));
+    let message = error(&whole[..whole.len() - last.len() - 60]);
+    assert_mentions(&message, &["offset 0x243e", "the index lists a member past the end"]);
+}
+
 #[rstest]
 #[case(&[100])]
 #[case(&[329])]
