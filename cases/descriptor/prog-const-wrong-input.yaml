@@ -9,5 +9,5 @@ steps:
       name: app
       inputs: [spec-const-a.spvasm, {file: kernel-a.spvasm, constants: [{id: 7, u32: 0x5a5a0070}]}]
     expect: {result: [SUCCESS, error]}
-    simulator: {result: MODULE_BUILD_FAILURE, log: ["specialization constant 7", "input 1"]}
+    simulator: {result: MODULE_BUILD_FAILURE, log: ["specialization constant with id 7", "input 1"]}
   - launch: {module: app, kernel: k_spec_a, args: [{u32: [0], expect: [0x5a5a0060], marker: true}]}
