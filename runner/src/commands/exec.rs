@@ -8,11 +8,14 @@ pub use simulation::Simulation;
 
 use anyhow::{Context, Result};
 use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode};
 use zesim_control::{Settings, attachment};
 
 #[derive(clap::Args)]
-#[command(after_help = "Ends as the program does, but with 1 instead of 0 if a check found a bug.")]
+#[command(
+    after_help = "Ends as the program does, but with 1 instead of 0 or an abort if a check found a bug."
+)]
 pub struct Args {
     #[command(flatten)]
     simulation: Simulation,
@@ -41,5 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         eprintln!("error: {error:#}");
         false
     });
-    Ok(if status.success() && !passed { ExitCode::FAILURE } else { child::end_like(status) })
+    // A C++ program that does not catch the error from a check aborts.
+    let replaceable = status.success() || status.signal() == Some(libc::SIGABRT);
+    Ok(if replaceable && !passed { ExitCode::FAILURE } else { child::end_like(status) })
 }

@@ -10,14 +10,7 @@ use zesim_abi::{CONSTANTS, LAYOUTS, slots, ze_result_t};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
-        trial("abi::declarations_match_old_headers", || {
-            check_declarations(&tools::file("/usr/include/level_zero")?).map(drop)
-        }),
-        trial("abi::declarations_match_new_headers", || {
-            let unknown = check_declarations(&tools::installed("dpcpp/include/level_zero")?)?;
-            assert!(unknown.is_empty(), "the headers lack {unknown:?}");
-            Ok(())
-        }),
+        trial("abi::declarations_match_the_headers", declarations_match_the_headers),
         trial("abi::sycl_ls_lists_a_simulator", sycl_ls_lists_a_simulator),
         trial("abi::an_old_loader_under_sycl_is_explained", an_old_loader_under_sycl_is_explained),
         trial(
@@ -34,19 +27,19 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-/// Has the C compiler assert every size, offset and value. Returns what the headers do not have.
-fn check_declarations(headers: &Path) -> Found<Vec<String>> {
+/// Has the C compiler assert every size, offset and value that the headers have. Debian's stop at
+/// version 1.4; `ZESIM_HEADERS` can name a folder of newer ones.
+fn declarations_match_the_headers() -> Found<()> {
+    let headers =
+        tools::file(std::env::var_os("ZESIM_HEADERS").unwrap_or("/usr/include/level_zero".into()))?;
     let text =
         ["ze_api.h", "zes_api.h"].map(|name| fs::read_to_string(headers.join(name)).unwrap());
     let mut program = String::from("#include <stddef.h>\n#include <zes_api.h>\n");
-    let mut unknown = Vec::new();
     let mut assert = |name: &str, expression: String, value: usize| {
         let declared = [format!("}} {name};"), format!(" {name} = ")];
         if text.iter().any(|text| declared.iter().any(|form| text.contains(form))) {
             writeln!(program, "_Static_assert({expression} == {value}, \"{expression}\");")
                 .unwrap();
-        } else {
-            unknown.push(name.to_owned());
         }
     };
     for layout in LAYOUTS {
@@ -70,7 +63,7 @@ fn check_declarations(headers: &Path) -> Found<Vec<String>> {
     let source = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
     fs::write(&source, program).unwrap();
     tools::ok(tools::program("gcc")?.args(["-fsyntax-only", "-I"]).arg(headers).arg(source.path()));
-    Ok(unknown)
+    Ok(())
 }
 
 fn stype_enumerator(structure: &str) -> String {

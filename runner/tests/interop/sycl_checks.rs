@@ -6,8 +6,8 @@ use libtest_mimic::Trial;
 
 /// Each bug of `tests/sycl/bugs`, and what its report must say.
 const BUGS: &[(&str, &[&str])] = &[
-    ("write-past-end", &["WritePastEnd", "write", "400 bytes", "bugs.cpp:23"]),
-    ("read-before-start", &["ReadBeforeStart", "read", "400 bytes", "bugs.cpp:25"]),
+    ("write-past-end", &["WritePastEnd", "write", "400 bytes", "bugs.cpp:24"]),
+    ("read-before-start", &["ReadBeforeStart", "read", "400 bytes", "bugs.cpp:26"]),
     ("use-after-free", &["UseAfterFree", "free", "400 bytes"]),
     ("skipped-barrier", &["SkippedBarrier", "barrier"]),
     ("null-pointer", &["NullPointer", "null"]),
@@ -15,7 +15,7 @@ const BUGS: &[(&str, &[&str])] = &[
     ("failed-assert", &["FailedAssert", "i != 42"]),
     ("endless", &["Endless", "--timeout"]),
     ("copy-overrun", &["a copy writes 404 bytes", "400 bytes"]),
-    ("double-free", &["double free", "400 bytes"]),
+    ("buffer-overrun", &["BufferOverrun", "offset 400"]),
 ];
 
 pub fn trials() -> Vec<Trial> {

@@ -15,6 +15,7 @@ class NullPointer;
 class LocalOverrun;
 class FailedAssert;
 class Endless;
+class BufferOverrun;
 class Sound;
 
 void commit(const std::string &bug, sycl::queue &q, int *data) {
@@ -53,10 +54,16 @@ void commit(const std::string &bug, sycl::queue &q, int *data) {
   } else if (bug == "copy-overrun") {
     static int source[n + 1];
     q.copy(source, data, n + 1);
-  } else if (bug == "double-free") {
-    int *twice = sycl::malloc_device<int>(n, q);
-    sycl::free(twice, q);
-    sycl::free(twice, q);
+  } else if (bug == "buffer-overrun") {
+    sycl::buffer<int> buffer(n);
+    q.submit([&](sycl::handler &h) {
+      sycl::accessor out(buffer, h);
+      h.parallel_for<BufferOverrun>(n, [=](size_t i) { out[i + 1] = 1; });
+    });
+    q.submit([&](sycl::handler &h) {
+      sycl::accessor in(buffer, h, sycl::read_only_host_task);
+      h.host_task([=] { (void)in[0]; });
+    });
   } else {
     q.parallel_for<Sound>(n, [=](size_t i) { data[i] = 1; });
   }
