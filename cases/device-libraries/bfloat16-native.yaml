@@ -1,0 +1,14 @@
+version: 1
+title: A driver with bfloat16 conversions gets the native library
+class: spec
+rules: [link-resolved]
+requires: {extensions: [ZE_extension_bfloat16_conversions]}
+device: ../inputs/profiles/bfloat16.yaml
+search: [../inputs/modules]
+steps:
+  - program:
+      name: app
+      inputs: [{file: import-fn.spvasm, replace: [{from: foo, to: __devicelib_test_bfloat16}]}]
+      device_libraries: ../inputs/device-libraries
+    expect: {modules: {names: [[libsycl-native-bfloat16, import-fn.spvasm]]}}
+  - launch: {program: app, kernel: k_imp, args: [{u32: [0], expect: [0x5a5a0085], marker: true}]}
