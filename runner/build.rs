@@ -1,6 +1,7 @@
 //! Builds the driver library for the binary to carry, since `cargo install` installs binaries only.
 
 use std::env;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,6 +11,11 @@ fn main() {
     let driver = env::var_os("ZESIM_PREBUILT_DRIVER").map_or_else(build_driver, PathBuf::from);
     println!("cargo::rerun-if-changed={}", driver.display());
     println!("cargo::rustc-env=ZESIM_DRIVER_LIBRARY={}", driver.display());
+
+    // Hashed here, so that no run has to read the whole library to find it in the cache.
+    let mut hasher = DefaultHasher::new();
+    hasher.write(&std::fs::read(&driver).expect("the driver library is readable"));
+    println!("cargo::rustc-env=ZESIM_DRIVER_HASH={:016x}", hasher.finish());
 }
 
 fn build_driver() -> PathBuf {

@@ -15,9 +15,8 @@ const DRIVER_NAME: &str = "libze_sim.so";
 
 /// The path of `libze_sim.so`.
 pub fn driver() -> Result<PathBuf> {
-    let mut hasher = DefaultHasher::new();
-    DRIVER.hash(&mut hasher);
-    let folder = unpacked("driver", &hasher, |to| fs::write(to.join(DRIVER_NAME), DRIVER))?;
+    let name = concat!("driver-", env!("ZESIM_DRIVER_HASH"));
+    let folder = unpacked(name, |to| fs::write(to.join(DRIVER_NAME), DRIVER))?;
     Ok(folder.join(DRIVER_NAME))
 }
 
@@ -25,7 +24,7 @@ pub fn driver() -> Result<PathBuf> {
 pub fn suite() -> Result<PathBuf> {
     let mut hasher = DefaultHasher::new();
     hash_tree(&SUITE, &mut hasher);
-    unpacked("cases", &hasher, |to| SUITE.extract(to))
+    unpacked(&format!("cases-{:016x}", hasher.finish()), |to| SUITE.extract(to))
 }
 
 fn hash_tree(folder: &Dir, hasher: &mut DefaultHasher) {
@@ -38,13 +37,9 @@ fn hash_tree(folder: &Dir, hasher: &mut DefaultHasher) {
 }
 
 /// A cache folder named after its contents. It appears whole, so several processes may race.
-fn unpacked(
-    kind: &str,
-    contents: &DefaultHasher,
-    fill: impl FnOnce(&Path) -> io::Result<()>,
-) -> Result<PathBuf> {
+fn unpacked(name: &str, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<PathBuf> {
     let cache = cache()?;
-    let folder = cache.join(format!("{kind}-{:016x}", contents.finish()));
+    let folder = cache.join(name);
     if !folder.is_dir() {
         let staged = tempfile::tempdir_in(&cache).and_then(|staging| {
             fill(staging.path())?;

@@ -104,7 +104,7 @@ fn a_wrong_expectation_shows_its_place_and_a_command_that_repeats_it() {
     let project = Project::with(&[("good", CASE), ("wrong", &wrong())]);
     let ran = project.test("");
     ran.is(1, &["good build pass", "good link pass", "wrong build fail", "wrong link fail"]);
-    ran.says("my cases/wrong.yaml:8").says("expected:   [kb]").says("actual:     [ka]");
+    ran.says("my cases/wrong.yaml:8").says("expected:   kb").says("actual:     ka");
     let rerun = ran.text.lines().find_map(|line| line.trim().strip_prefix("rerun:")).unwrap();
     project.shell(rerun).exits(1).says("0 passed, 1 failed");
 }
@@ -184,7 +184,8 @@ fn shards_merge_into_the_whole_run() {
 
 #[test]
 fn cases_of_one_name_keep_apart() {
-    let project = Project::with(&[("x/t/a", CASE), ("y/t/a", CASE), ("y/t/b", CASE)]);
+    let case = CASE.replace("kernel-a", "../../kernel-a");
+    let project = Project::with(&[("x/t/a", &case), ("y/t/a", &case), ("y/t/b", &case)]);
     let listed = project.shell("zesim test 'my cases' --list | cut -f1");
     assert_eq!(listed.text, "t/b\nx/t/a\ny/t/a\n");
 }
