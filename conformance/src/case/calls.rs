@@ -123,7 +123,7 @@ pub struct InspectLinkage {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a map with `module` and `name`")]
 pub struct Kernel {
-    #[serde(alias = "program")]
+    /// A module or a program.
     pub module: String,
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -174,7 +174,7 @@ pub struct FunctionPointer {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a map with `module` and `name`")]
 pub struct GlobalPointer {
-    #[serde(alias = "program")]
+    /// A module or a program.
     pub module: String,
     pub name: String,
     /// Any of pSize and pptr.

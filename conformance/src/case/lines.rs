@@ -3,6 +3,9 @@
 use saphyr_parser::{Event, Parser};
 use std::collections::HashMap;
 
+/// Far more than any case needs.
+pub(super) const MAX_DEPTH: usize = 32;
+
 /// Lines by path, such as `steps.2.expect.result`.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lines(HashMap<String, usize>);
@@ -21,10 +24,17 @@ enum Open {
 }
 
 impl Lines {
-    pub(super) fn new(text: &str) -> Self {
+    /// The error is the line at which the nesting gets too deep. Other faults are serde's to word.
+    pub(super) fn new(text: &str) -> Result<Self, usize> {
         let mut lines = HashMap::new();
         let mut open: Vec<(String, Open)> = Vec::new();
-        for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+        for parsed in Parser::new_from_str(text) {
+            let (event, span) = match parsed {
+                Ok((_, span)) if open.len() > MAX_DEPTH => return Err(span.start.line()),
+                Ok(parsed) => parsed,
+                Err(error) if error.info().contains("recursion") => return Err(error.marker().line()),
+                Err(_) => break,
+            };
             let (scalar, opens) = match event {
                 Event::Scalar(text, ..) => (text.into_owned(), None),
                 Event::Alias(_) => (String::new(), None),
@@ -49,7 +59,7 @@ impl Lines {
             lines.entry(path.clone()).or_insert(span.start.line());
             open.extend(opens.map(|it| (path, it)));
         }
-        Self(lines)
+        Ok(Self(lines))
     }
 
     /// The line of `path`, or else of the closest thing that holds it.

@@ -1,11 +1,15 @@
 //! Reads a case, and says what is wrong with a bad one.
 
 use super::forms::suggest;
-use super::lines::Lines;
+use super::lines::{Lines, MAX_DEPTH};
 use super::{Case, FORMAT_VERSION};
 use serde::Deserialize;
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+
+const MAX_SIZE: usize = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct LoadError {
@@ -24,12 +28,15 @@ impl fmt::Display for LoadError {
 impl Case {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let unreadable = |error: std::io::Error| LoadError {
-            file: path.to_owned(),
-            line: None,
-            problem: error.to_string(),
-        };
-        let bytes = std::fs::read(path).map_err(unreadable)?;
+        let error = |problem| LoadError { file: path.to_owned(), line: None, problem };
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|it| error(it.to_string()))?;
+        if bytes.len() > MAX_SIZE {
+            let limit = MAX_SIZE >> 20;
+            return Err(error(format!("a case is at most {limit} MiB; keep large inputs in files")));
+        }
         Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, path)
     }
 
@@ -37,7 +44,11 @@ impl Case {
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let error = |line, problem| LoadError { file: path.to_owned(), line, problem };
-        let lines = Lines::new(text);
+        if text.contains('\0') {
+            return Err(error(None, "this is not UTF-8 text; save it as UTF-8".to_owned()));
+        }
+        let too_deep = format!("a case is nested at most {MAX_DEPTH} deep");
+        let lines = Lines::new(text).map_err(|line| error(Some(line), too_deep))?;
         // First, so that a newer file is not blamed for its new keys.
         if let Some(problem) = wrong_version(text) {
             return Err(error(Some(lines.nearest("version")), problem));

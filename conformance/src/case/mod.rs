@@ -58,7 +58,7 @@ pub struct Case {
     /// The simulator's device profile: a built-in name or a file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub device: Option<String>,
-    /// Other `ZESIM_` variables for the simulator, such as `ZESIM_TIMEOUT`.
+    /// Values for the simulator's ZESIM_CHECKS, ZESIM_FAIL, ZESIM_QUIRKS and ZESIM_TIMEOUT.
     #[serde(default, skip_serializing_if = "is_default")]
     pub environment: BTreeMap<String, String>,
     /// Folders in which to look for files that are not beside the case.

@@ -2,7 +2,13 @@
 
 mod programs;
 
-use super::{Action, Argument, Case, Create, Data, Destroy, Input, Launch, Parameter, Step};
+use super::{Action, Argument, Case, Code, Create, Data, Destroy, Expect, Input, Launch, Parameter, Step};
+
+/// The simulator's settings that a case may choose. Others could make it write files.
+const VARIABLES: [&str; 4] = ["ZESIM_CHECKS", "ZESIM_FAIL", "ZESIM_QUIRKS", "ZESIM_TIMEOUT"];
+
+/// The expectations about what only a successful call gives.
+const NEED_SUCCESS: [&str; 7] = ["imports", "kernels", "order", "size", "text", "markers", "same_as"];
 
 /// The path of a key, and what is wrong there.
 type Checked = Result<(), (String, String)>;
@@ -27,8 +33,8 @@ fn valid<T>(key: &str, result: Result<T, String>) -> Result<T, (String, String)>
 pub(super) fn case(case: &Case) -> Checked {
     require(!case.modes.is_empty(), "modes", "the case has no mode, so it would never run")?;
     for name in case.environment.keys() {
-        let problem = format!("a case may set only variables that begin with ZESIM_, not {name}");
-        require(name.starts_with("ZESIM_"), &format!("environment.{name}"), problem)?;
+        let problem = format!("a case may set {}, but not {name}", VARIABLES.join(", "));
+        require(VARIABLES.contains(&name.as_str()), &format!("environment.{name}"), problem)?;
     }
     each("steps", &case.steps, |it| step(case, it))?;
     require(
@@ -43,18 +49,27 @@ fn expects_something(step: &Step) -> bool {
 }
 
 fn step(case: &Case, step: &Step) -> Checked {
-    let (action, understood) = (step.action.key(), step.action.understands());
-    for (block, expect) in [("expect", &step.expect), ("simulator", &step.simulator)] {
-        for key in expect.keys() {
-            let known = understood.join(", ");
-            let problem = format!("a `{action}` step cannot expect `{key}`; it has: {known}");
-            require(understood.contains(&key), &format!("{block}.{key}"), problem)?;
-        }
-        within(block, constants(expect.constants.as_deref()))?;
-        let allows_nothing = expect.result.as_ref().is_some_and(|codes| codes.is_empty());
-        require(!allows_nothing, &format!("{block}.result"), "no result is allowed")?;
+    within("expect", expectations(&step.action, &step.expect))?;
+    within("simulator", expectations(&step.action, &step.simulator))?;
+    within(step.action.key(), arguments(case, &step.action))
+}
+
+/// Refuses what could never be checked, or could never fail.
+fn expectations(action: &Action, expect: &Expect) -> Checked {
+    let results = expect.result.as_deref().unwrap_or(&[Code::SUCCESS]);
+    require(!results.is_empty(), "result", "no result is allowed")?;
+    let (kind, understood) = (action.key(), action.understands());
+    for key in expect.keys() {
+        let problem = format!("a `{kind}` step cannot expect `{key}`; it has: {}", understood.join(", "));
+        require(understood.contains(&key), key, problem)?;
+        let checked = results.contains(&Code::SUCCESS) || !NEED_SUCCESS.contains(&key);
+        require(checked, key, format!("`{key}` is never checked, since the step must fail"))?;
     }
-    within(action, arguments(case, &step.action))
+    for (key, texts) in [("log", &expect.log), ("log_lacks", &expect.log_lacks)] {
+        let blank = texts.as_ref().is_some_and(|it| it.is_empty() || it.contains(&String::new()));
+        require(!blank, key, format!("`{key}` needs some text; there is also `log_empty`"))?;
+    }
+    require(expect.markers != Some(Vec::new()), "markers", "`markers` needs a value")
 }
 
 fn arguments(case: &Case, action: &Action) -> Checked {
@@ -117,6 +132,9 @@ fn input(case: &Case, input: &Input) -> Checked {
     if let Some(file) = &input.file {
         let problem = format!("{} is not beside the case or in a `search` folder", file.display());
         require(case.resolve(file).is_file(), "file", problem)?;
+    }
+    if input.native_of.is_none() {
+        valid("", input.read(case, None).map_err(|error| error.to_string()))?;
     }
     constants(input.constants.as_deref())
 }

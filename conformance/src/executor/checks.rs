@@ -97,7 +97,7 @@ impl Session<'_> {
                 (error.call, error.code, None)
             }
         };
-        self.observe("the result", code);
+        self.observe("whether the step succeeds", value.is_some());
         let allowed = expect.result.as_deref().unwrap_or(&[Code::SUCCESS]);
         if !allowed.iter().any(|it| it.allows(code)) {
             let word = |it: &Code| match it {
