@@ -6,5 +6,5 @@ search: [../inputs/modules]
 steps:
   - program: {name: library, inputs: [export-fn.spvasm, export-bar.spvasm]}
     expect: {modules: {created: 1, inputs: [2]}, kernels: []}
-  - kernel: {program: library, name: foo}
+  - kernel: {module: library, name: foo}
     expect: {result: INVALID_KERNEL_NAME}

@@ -36,7 +36,11 @@ fn refusal(text: &str) -> String {
 #[case("- create:\n    inputs:\n    - fiel: a", 7, "unknown key `fiel`; did you mean `file`?")]
 #[case("@  expcet: {}", 6, "unknown key `expcet`; did you mean `expect`?")]
 #[case("@  expect:\n    kernel: [a]", 7, "unknown key `kernel`; did you mean `kernels`?")]
-#[case("@  expect:\n    result: SUCESS", 7, "unknown result code `SUCESS`; did you mean `SUCCESS`?")]
+#[case(
+    "@  expect:\n    result: SUCESS",
+    7,
+    "unknown result code `SUCESS`; did you mean `SUCCESS`?"
+)]
 #[case("@  expect:\n    result:\n    - error\n    - nope", 9, "unknown result code `nope`")]
 #[case("- launch:\n    args:\n    - {u32: {cuont: 1}}", 7, "did you mean `count`?")]
 #[case("- destroy: {omit: [hmodule]}", 5, "unknown value `hmodule`; did you mean `hModule`?")]
@@ -163,8 +167,12 @@ fn every_rule_has_a_case_of_its_class() {
     for case in &cases {
         for rule in &case.rules {
             let path = case.path.display();
-            let class = rules.get(rule.as_str()).unwrap_or_else(|| panic!("{path}: no rule {rule}"));
-            assert!(case.class == Class::Advisory || *class == Class::Spec, "{path} overstates {rule}");
+            let class =
+                rules.get(rule.as_str()).unwrap_or_else(|| panic!("{path}: no rule {rule}"));
+            assert!(
+                case.class == Class::Advisory || *class == Class::Spec,
+                "{path} overstates {rule}"
+            );
             if case.class == *class && !case.requires.simulator {
                 covered.insert(rule.as_str());
             }

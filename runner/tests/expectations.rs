@@ -24,7 +24,8 @@ fn results(case: &str, mode: &str) -> Vec<Value> {
     zesim.args(["test", "example.yaml", "--report", "report", "--mode", mode]);
     let output = zesim.current_dir(&folder).output().unwrap();
     let report = fs::read(folder.path().join("report/results.json"));
-    let report: Value = serde_json::from_slice(&report.unwrap_or_else(|_| panic!("{output:?}"))).unwrap();
+    let report: Value =
+        serde_json::from_slice(&report.unwrap_or_else(|_| panic!("{output:?}"))).unwrap();
     report["cases"].as_array().unwrap().clone()
 }
 
@@ -33,21 +34,76 @@ fn result(steps: &str) -> Value {
 }
 
 #[rstest]
-#[case::result("- kernel: {module: app, name: kb}\n  expect: {result: SUCCESS}", 9, "SUCCESS", "INVALID_KERNEL_NAME")]
-#[case::results("- properties: {module: app}\n  expect: {result: [NOT_READY, error]}", 9, "NOT_READY or any error", "SUCCESS")]
-#[case::simulator("- properties: {module: app}\n  expect: {imports: false}\n  simulator: {imports: true}", 10, "true", "false")]
+#[case::result(
+    "- kernel: {module: app, name: kb}\n  expect: {result: SUCCESS}",
+    9,
+    "SUCCESS",
+    "INVALID_KERNEL_NAME"
+)]
+#[case::results(
+    "- properties: {module: app}\n  expect: {result: [NOT_READY, error]}",
+    9,
+    "NOT_READY or any error",
+    "SUCCESS"
+)]
+#[case::simulator(
+    "- properties: {module: app}\n  expect: {imports: false}\n  simulator: {imports: true}",
+    10,
+    "true",
+    "false"
+)]
 #[case::kernels("- properties: {module: app}\n  expect: {kernels: [kb, ka]}", 9, "ka, kb", "ka")]
 #[case::order("- kernel_names: {module: app}\n  expect: {order: []}", 9, "none", "ka")]
-#[case::log("- build_log: {module: app}\n  expect: {log: oops}", 9, "a log that holds \"oops\"", "an empty log")]
-#[case::log_lacks("- create: {name: b, inputs: [import-fn.spvasm]}\n  expect: {log_lacks: foo}", 9, "a log without \"foo\"", "a log that holds it")]
-#[case::log_empty("- dynamic_link: {modules: [app]}\n  expect: {log_empty: false}", 9, "a log with some text", "an empty log")]
+#[case::log(
+    "- build_log: {module: app}\n  expect: {log: oops}",
+    9,
+    "a log that holds \"oops\"",
+    "an empty log"
+)]
+#[case::log_lacks(
+    "- create: {name: b, inputs: [import-fn.spvasm]}\n  expect: {log_lacks: foo}",
+    9,
+    "a log without \"foo\"",
+    "a log that holds it"
+)]
+#[case::log_empty(
+    "- dynamic_link: {modules: [app]}\n  expect: {log_empty: false}",
+    9,
+    "a log with some text",
+    "an empty log"
+)]
 #[case::size("- kernel_name: {kernel: ka}\n  expect: {size: 2}", 9, "2", "3")]
 #[case::text("- kernel_name: {kernel: ka}\n  expect: {text: kb}", 9, "kb", "ka")]
-#[case::markers("- native_binary: {module: app}\n  expect: {markers: [0x5a5a0002]}", 9, "one that holds 0x5a5a0002", "one without it")]
-#[case::values("- launch:\n    kernel: ka\n    args:\n    - u32: [0, 5]\n      expect: [0x5a5a0001, 6]", 12, "[0x5a5a0001, 6]", "[0x5a5a0001, 5] (1 of 2 wrong, first at index 1)")]
-#[case::any_values("- launch: {kernel: ka, args: [{u32: [0], expect_any: [[1], [2]]}]}", 8, "[1] or [2]", "[0x5a5a0001]")]
-#[case::read("- allocate: {name: b, f32: [1.5]}\n- read: {buffer: b, f32: [1], tolerance: {ulp: 9}}", 9, "[1.0] within the tolerance", "[1.5]")]
-#[case::name("- properties: {module: ap}\n  expect: {imports: false}", 8, "the name of a module from an earlier step", "`ap`; did you mean `app`?")]
+#[case::markers(
+    "- native_binary: {module: app}\n  expect: {markers: [0x5a5a0002]}",
+    9,
+    "one that holds 0x5a5a0002",
+    "one without it"
+)]
+#[case::values(
+    "- launch:\n    kernel: ka\n    args:\n    - u32: [0, 5]\n      expect: [0x5a5a0001, 6]",
+    12,
+    "[0x5a5a0001, 6]",
+    "[0x5a5a0001, 5] (1 of 2 wrong, first at index 1)"
+)]
+#[case::any_values(
+    "- launch: {kernel: ka, args: [{u32: [0], expect_any: [[1], [2]]}]}",
+    8,
+    "[1] or [2]",
+    "[0x5a5a0001]"
+)]
+#[case::read(
+    "- allocate: {name: b, f32: [1.5]}\n- read: {buffer: b, f32: [1], tolerance: {ulp: 9}}",
+    9,
+    "[1.0] within the tolerance",
+    "[1.5]"
+)]
+#[case::name(
+    "- properties: {module: ap}\n  expect: {imports: false}",
+    8,
+    "the name of a module from an earlier step",
+    "`ap`; did you mean `app`?"
+)]
 fn a_wrong_expectation_fails_at_its_line(
     #[case] steps: &str,
     #[case] line: u64,
@@ -106,6 +162,8 @@ fn the_manual_is_right_about_its_examples() {
     let line = &failure["line"];
     assert_eq!(
         blocks("text\n"),
-        [format!("example.yaml:{line}: {message}\n  expected:   {expected}\n  actual:     {actual}\n")]
+        [format!(
+            "example.yaml:{line}: {message}\n  expected:   {expected}\n  actual:     {actual}\n"
+        )]
     );
 }

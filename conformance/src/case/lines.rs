@@ -32,7 +32,9 @@ impl Lines {
             let (event, span) = match parsed {
                 Ok((_, span)) if open.len() > MAX_DEPTH => return Err(span.start.line()),
                 Ok(parsed) => parsed,
-                Err(error) if error.info().contains("recursion") => return Err(error.marker().line()),
+                Err(error) if error.info().contains("recursion") => {
+                    return Err(error.marker().line());
+                }
                 Err(_) => break,
             };
             let (scalar, opens) = match event {

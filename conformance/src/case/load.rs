@@ -35,7 +35,9 @@ impl Case {
             .map_err(|it| error(it.to_string()))?;
         if bytes.len() > MAX_SIZE {
             let limit = MAX_SIZE >> 20;
-            return Err(error(format!("a case is at most {limit} MiB; keep large inputs in files")));
+            return Err(error(format!(
+                "a case is at most {limit} MiB; keep large inputs in files"
+            )));
         }
         Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, path)
     }

@@ -2,13 +2,16 @@
 
 mod programs;
 
-use super::{Action, Argument, Case, Code, Create, Data, Destroy, Expect, Input, Launch, Parameter, Step};
+use super::{
+    Action, Argument, Case, Code, Create, Data, Destroy, Expect, Input, Launch, Parameter, Step,
+};
 
 /// The simulator's settings that a case may choose. Others could make it write files.
 const VARIABLES: [&str; 4] = ["ZESIM_CHECKS", "ZESIM_FAIL", "ZESIM_QUIRKS", "ZESIM_TIMEOUT"];
 
 /// The expectations about what only a successful call gives.
-const NEED_SUCCESS: [&str; 7] = ["imports", "kernels", "order", "size", "text", "markers", "same_as"];
+const NEED_SUCCESS: [&str; 7] =
+    ["imports", "kernels", "order", "size", "text", "markers", "same_as"];
 
 /// The path of a key, and what is wrong there.
 type Checked = Result<(), (String, String)>;
@@ -60,7 +63,8 @@ fn expectations(action: &Action, expect: &Expect) -> Checked {
     require(!results.is_empty(), "result", "no result is allowed")?;
     let (kind, understood) = (action.key(), action.understands());
     for key in expect.keys() {
-        let problem = format!("a `{kind}` step cannot expect `{key}`; it has: {}", understood.join(", "));
+        let problem =
+            format!("a `{kind}` step cannot expect `{key}`; it has: {}", understood.join(", "));
         require(understood.contains(&key), key, problem)?;
         let checked = results.contains(&Code::SUCCESS) || !NEED_SUCCESS.contains(&key);
         require(checked, key, format!("`{key}` is never checked, since the step must fail"))?;

@@ -11,7 +11,7 @@ use zesim_abi::*;
 const ALIGNMENT: usize = 128;
 const NO_EVENT: ze_event_handle_t = ze_event_handle_t::NULL;
 /// How long a copy of one word may take before the driver counts as executing nothing.
-const PROBE_LIMIT: Duration = Duration::from_secs(3);
+const PROBE_LIMIT: Duration = Duration::from_secs(5);
 
 impl Client<'_> {
     pub(crate) fn allocate(&self, device: usize, kind: Memory, size: usize) -> Called<usize> {
@@ -40,7 +40,7 @@ impl Client<'_> {
 
     /// Whether commands take effect. A driver started without hardware accepts them and no more.
     pub(crate) fn executes(&self) -> bool {
-        *self.executes.get_or_init(|| self.is_simulator || self.probe().unwrap_or(false))
+        self.is_simulator || *self.probed.get_or_init(|| self.probe()) == Ok(true)
     }
 
     fn probe(&self) -> Called<bool> {

@@ -60,7 +60,7 @@ impl<'a> Client<'a> {
             extensions: Vec::new(),
             is_simulator: false,
             devices: Vec::new(),
-            executes: Default::default(),
+            probed: Default::default(),
             live: Default::default(),
         };
         let started = client.find_driver().and_then(|found| {

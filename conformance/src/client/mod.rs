@@ -42,7 +42,8 @@ pub(crate) struct Client<'a> {
     pub(crate) extensions: Vec<String>,
     pub(crate) is_simulator: bool,
     pub(crate) devices: Vec<Device>,
-    executes: OnceLock<bool>,
+    /// Whether a copy took effect; an error if it did not even end.
+    probed: OnceLock<Called<bool>>,
     /// What has been created and not yet destroyed, oldest first.
     live: Mutex<Vec<Object>>,
 }
@@ -133,7 +134,9 @@ impl Client<'_> {
     /// Destroys what is left, newest first. What outlived its context is left alone.
     pub(crate) fn close(&self) {
         let live = self.live.lock().clone();
-        if live.contains(&self.context()) {
+        // Destroying a queue whose command never ends would hang.
+        let stuck = self.probed.get().is_some_and(Result::is_err);
+        if live.contains(&self.context()) && !stuck {
             for object in live.into_iter().rev() {
                 // The case is over, and may well have lost the device on purpose.
                 _ = self.destroy(object);
