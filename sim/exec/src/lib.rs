@@ -19,7 +19,7 @@ mod run;
 mod variables;
 
 pub use error::{BuildError, Fault, FaultKind};
-pub use image::Parameter;
+pub use image::{Parameter, supports};
 pub use launch::{Allocation, Allocations, Argument, Launch, Options, Range};
 pub use program::{Kernel, Program};
 pub use variables::{Variable, variable_at};

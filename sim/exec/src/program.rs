@@ -178,6 +178,12 @@ impl Kernel {
         self.unit(&Options { checks, ..Options::default() }).map(drop)
     }
 
+    /// Compiles the kernel for SIMD lanes now instead of once it has run for a while. Returns false
+    /// for a kernel that cannot run in lanes.
+    pub fn widen(&self, options: &Options) -> Result<bool, BuildError> {
+        self.unit(options)?.simd.as_ref().map_or(Ok(false), |simd| simd.compile().map(|()| true))
+    }
+
     /// Runs every work-item, on this thread and the other cores, and waits for them.
     ///
     /// # Safety

@@ -4,7 +4,7 @@ use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::ir::{Block, Inst, Opcode, Value};
 use cranelift_codegen::post_dominator_tree::PostDominatorTree;
 
-use super::flow::{Flow, targets};
+use super::flow::Flow;
 use super::is_constant_load;
 use crate::lower::ir::Body;
 
@@ -42,7 +42,7 @@ impl Divergence {
             }
             for &inst in &users[value] {
                 pending.extend(dfg.inst_results(inst));
-                let passed = targets(dfg, inst).iter().flat_map(|&call| flow.passed(dfg, call));
+                let passed = flow.all_passed(dfg, inst);
                 pending.extend(passed.filter(|pair| pair.1 == value).map(|pair| pair.0));
                 if dfg.insts[inst].opcode().is_branch() && dfg.inst_args(inst).contains(&value) {
                     let block = layout.inst_block(inst).expect("users are in the layout");

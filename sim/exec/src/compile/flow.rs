@@ -156,10 +156,28 @@ impl Flow {
         parameters.zip(arguments).filter(|&(parameter, _)| self.needs(parameter)).collect()
     }
 
+    pub(super) fn all_passed(
+        &self,
+        dfg: &DataFlowGraph,
+        inst: Inst,
+    ) -> impl Iterator<Item = (Value, Value)> {
+        targets(dfg, inst).iter().flat_map(|&call| self.passed(dfg, call))
+    }
+
+    pub(super) fn parameters(
+        &self,
+        dfg: &DataFlowGraph,
+        block: Block,
+    ) -> impl Iterator<Item = Value> {
+        dfg.block_params(block).iter().copied().filter(|&value| self.needs(value))
+    }
+
     /// The operands of an instruction, and what it passes for needed parameters.
     pub(super) fn uses(&self, dfg: &DataFlowGraph, inst: Inst) -> impl Iterator<Item = Value> {
-        let passed = targets(dfg, inst).iter().flat_map(|&call| self.passed(dfg, call));
-        dfg.inst_args(inst).iter().copied().chain(passed.map(|(_, value)| value))
+        dfg.inst_args(inst)
+            .iter()
+            .copied()
+            .chain(self.all_passed(dfg, inst).map(|(_, value)| value))
     }
 
     pub(super) fn region(&self, body: &Body, start: Inst) -> Region {

@@ -11,10 +11,12 @@ mod machine;
 mod output;
 mod plan;
 mod scalar;
+mod simd;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 use cranelift_codegen::ir::{
     DataFlowGraph, Inst, InstructionData, MemFlagsData, Opcode, Signature, Value,
@@ -25,6 +27,8 @@ pub(crate) use self::machine::isa;
 use self::machine::{Assembler, Code};
 use self::plan::Plan;
 use self::scalar::Entry;
+use self::simd::DETOUR_ROWS;
+pub(crate) use self::simd::{Candidate, LANES};
 use crate::error::{Result, ensure, error};
 use crate::image::debug::Place;
 use crate::lower::ir::{Body, Cut, Pseudo};
@@ -89,7 +93,10 @@ pub(crate) struct Unit {
     pub(crate) signature: Signature,
     /// What the work-items in state `n + 1` wait for.
     pub(crate) cuts: Vec<Cut>,
+    /// Whether the first work-item's state stands for all.
+    pub(crate) in_step: bool,
     pub(crate) rows: usize,
+    pub(crate) simd: Option<Candidate>,
     pub(crate) frame: Arc<Layout>,
     pub(crate) local: Layout,
     /// The programs that must outlive a launch.
@@ -109,6 +116,7 @@ pub(crate) fn unit(program: &Arc<Loaded>, root: Root, variant: Variant) -> Resul
 }
 
 fn compile(program: &Arc<Loaded>, root: Root, variant: Variant) -> Result<Unit> {
+    let start = Instant::now();
     let (function, kernel) = match root {
         Root::Kernel(index) => {
             (program.image.kernels[index].function, Some(&program.image.kernels[index]))
@@ -153,10 +161,12 @@ fn compile(program: &Arc<Loaded>, root: Root, variant: Variant) -> Result<Unit> 
         entries: entries.into_iter().map(|offset| code.address(offset)).collect(),
         signature: plan.body.function.signature.clone(),
         cuts: plan.cuts(),
-        rows: plan.rows,
+        in_step: plan.in_step,
+        rows: plan.rows + DETOUR_ROWS,
         frame: plan.body.frame.clone(),
         local: shared.local,
         owners: shared.owners,
+        simd: kernel.and_then(|_| Candidate::new(plan, start.elapsed())),
         _code: code,
         _table: table,
         _referents: referents,

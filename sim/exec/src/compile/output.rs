@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I16, I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, Function, Inst, InstBuilder, InstBuilderBase, InstructionData, SigRef,
-    Signature, Type, Value,
+    AbiParam, Block, BlockArg, Function, Inst, InstBuilder, InstBuilderBase, InstructionData,
+    JumpTableData, Opcode, SigRef, Signature, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -15,13 +15,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::machine::{Assembler, Code, isa};
-use super::plan::Slot;
+use super::plan::{Plan, Slot};
 use super::{CONSTANT, UNALIGNED};
 use crate::error::Result;
 use crate::lower::ir::Body;
 use crate::run::{self, Checked, Context, Provenance, STOP_OFFSET, Site, State};
 
 pub(super) type Values = SmallVec<[Value; 4]>;
+
+/// A block, and the values for its parameters.
+pub(super) type Edge = (Block, Vec<BlockArg>);
 
 pub(super) fn signature(convention: CallConv, words: usize) -> Signature {
     Signature { params: vec![AbiParam::new(I64); words], ..Signature::new(convention) }
@@ -196,8 +199,12 @@ impl Output<'_> {
     }
 
     /// Records where `count` work-items now wait.
-    pub(super) fn set_state(&mut self, state: State, count: usize) {
-        let address = self.element(2);
+    pub(super) fn set_state(&mut self, plan: &Plan, state: State, count: usize) {
+        let (address, count) = match plan.in_step {
+            _ if plan.stops.is_empty() => return,
+            true => (self.context, 1),
+            false => (self.element(2), count),
+        };
         let (ty, step) = if count == 1 { (I16, 1) } else { (I64, 4) };
         let bits = (0..step).fold(0, |bits, _| bits << 16 | i64::from(state));
         let value = self.builder.ins().iconst(ty, bits);
@@ -211,12 +218,38 @@ impl Output<'_> {
         }
     }
 
-    /// Goes on if `is_fine`; otherwise runs `rare`, which gets the block that goes on.
-    pub(super) fn unless(&mut self, is_fine: Value, rare: impl FnOnce(&mut Self, Block)) {
+    pub(super) fn branch(&mut self, opcode: Opcode, selector: Option<Value>, edges: &[Edge]) {
+        let builder = &mut self.builder;
+        match (opcode, selector, edges) {
+            (Opcode::Jump, _, [(block, values)]) => builder.ins().jump(*block, values),
+            (Opcode::Brif, Some(condition), [yes, no]) => {
+                builder.ins().brif(condition, yes.0, &yes.1, no.0, &no.1)
+            }
+            (Opcode::BrTable, Some(index), _) => {
+                let calls: Vec<_> = edges
+                    .iter()
+                    .map(|(block, values)| builder.func.dfg.block_call(*block, values))
+                    .collect();
+                let table = builder.create_jump_table(JumpTableData::new(calls[0], &calls[1..]));
+                builder.ins().br_table(index, table)
+            }
+            // Unreachable code that was reached has been reported just before.
+            _ => builder.ins().jump(self.abort, &[]),
+        };
+    }
+
+    /// Switches to a block for when `is_fine` is false, and returns the one for when it is true.
+    pub(super) fn open_cold_block(&mut self, is_fine: Value) -> Block {
         let (cold, onward) = (self.builder.create_block(), self.builder.create_block());
         self.builder.ins().brif(is_fine, onward, &[], cold, &[]);
         self.builder.set_cold_block(cold);
         self.builder.switch_to_block(cold);
+        onward
+    }
+
+    /// Goes on if `is_fine`; otherwise runs `rare`, which gets the block that goes on.
+    pub(super) fn unless(&mut self, is_fine: Value, rare: impl FnOnce(&mut Self, Block)) {
+        let onward = self.open_cold_block(is_fine);
         rare(self, onward);
         self.builder.switch_to_block(onward);
     }

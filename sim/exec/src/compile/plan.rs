@@ -38,6 +38,9 @@ pub(super) struct Plan {
     pub(super) slots: FxHashMap<Value, Slot>,
     /// The first rows carry the operands and results of group operations.
     pub(super) rows: usize,
+    /// Whether the whole group is sure to reach each stop together. It then has one state, and one
+    /// copy of each uniform value.
+    pub(super) in_step: bool,
     /// Only a kernel that stops, or that runs in SIMD lanes, needs it.
     liveness: OnceLock<Liveness>,
 }
@@ -52,6 +55,7 @@ impl Plan {
             states: FxHashMap::default(),
             slots: FxHashMap::default(),
             rows: 0,
+            in_step: true,
             liveness: OnceLock::new(),
         };
         let count: usize =
@@ -72,7 +76,7 @@ impl Plan {
         let cuts = cuts::arrange(&mut self.body, &mut self.flow, &divergence);
         ensure!(cuts.len() < State::MAX.into(), "there are too many barriers and group operations");
         let (body, dfg) = (&self.body, &self.body.function.dfg);
-        // Where the whole group is sure to stop together, it needs but one copy of a uniform value.
+
         let in_step = cuts.iter().all(|&inst| {
             body.function
                 .layout
@@ -101,7 +105,7 @@ impl Plan {
             self.states.insert(inst, state);
             self.stops.push(Stop { inst, live });
         }
-        self.liveness = liveness.into();
+        (self.liveness, self.in_step) = (liveness.into(), in_step);
         Ok(())
     }
 

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, BlockCall, Function, Inst, InstBuilder, JumpTableData, Opcode,
-    Signature, Value,
+    AbiParam, Block, BlockCall, Function, Inst, InstBuilder, Opcode, Signature, Value,
 };
 use cranelift_frontend::Variable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Region, targets};
-use super::output::{self, Output, Values, signature};
+use super::output::{self, Edge, Output, Values, signature};
 use super::plan::{Plan, Slot};
 use super::{CONSTANT, UNALIGNED};
 use crate::error::Result;
@@ -65,6 +64,12 @@ impl Entry {
         repeated.sort_unstable();
         repeated.dedup();
         (defined, repeated)
+    }
+
+    /// The values that must be loaded at once, because the region overwrites their slots.
+    pub(super) fn overwritten(&self, repeated: &[Value]) -> impl Iterator<Item = (Value, Slot)> {
+        let carried = repeated.iter().filter_map(|&value| Some((value, *self.slots.get(&value)?)));
+        carried.chain(self.results.iter().copied().zip((0..).map(Slot::Row)))
     }
 
     /// Whether a value that is live at a stop is not yet where it waits.
@@ -152,9 +157,9 @@ impl<'a, 'f> Emitter<'a, 'f> {
             .iter()
             .map(|&block| (block, self.output.builder.create_block()))
             .collect();
-        let needed = |block| dfg.block_params(block).iter().filter(|&&value| flow.needs(value));
+
         for &block in &region.blocks {
-            for &parameter in needed(block) {
+            for parameter in flow.parameters(dfg, block) {
                 self.output
                     .builder
                     .append_block_param(self.blocks[&block], dfg.value_type(parameter));
@@ -166,7 +171,9 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 self.output.builder.switch_to_block(self.blocks[&block]);
                 let parameters: Values =
                     self.output.builder.block_params(self.blocks[&block]).into();
-                needed(block).zip(parameters).for_each(|(&old, new)| self.bind(old, new));
+                flow.parameters(dfg, block)
+                    .zip(parameters)
+                    .for_each(|(old, new)| self.bind(old, new));
                 if region.loop_heads.contains(&block) {
                     self.output.poll(block);
                 }
@@ -182,23 +189,15 @@ impl<'a, 'f> Emitter<'a, 'f> {
         self.values.extend(parameters.iter().copied().zip(arguments.iter().copied()));
         let repeated;
         (self.defined, repeated) = self.entry.definitions(self.plan, region);
-        for value in repeated {
+        for &value in &repeated {
             self.variables.insert(value, self.output.builder.declare_var(dfg.value_type(value)));
-            if let Some(&slot) = self.entry.slots.get(&value) {
-                self.load_now(value, slot);
-            }
         }
-        for (row, &result) in self.entry.results.iter().enumerate() {
-            self.load_now(result, Slot::Row(row));
+        for (value, slot) in self.entry.overwritten(&repeated) {
+            let (address, offset) = self.output.slot(slot, dfg.value_type(value), false);
+            let loaded =
+                self.output.builder.ins().load(dfg.value_type(value), UNALIGNED, address, offset);
+            self.bind(value, loaded);
         }
-    }
-
-    /// For a slot that this region overwrites.
-    fn load_now(&mut self, value: Value, slot: Slot) {
-        let ty = self.plan.body.function.dfg.value_type(value);
-        let (address, offset) = self.output.slot(slot, ty, false);
-        let loaded = self.output.builder.ins().load(ty, UNALIGNED, address, offset);
-        self.bind(value, loaded);
     }
 
     fn bind(&mut self, old: Value, new: Value) {
@@ -308,11 +307,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
         for (row, operand) in self.operands(inst).into_iter().enumerate() {
             self.output.save(Slot::Row(row), operand);
         }
-        self.output.set_state(state, 1);
+        self.output.set_state(self.plan, state, 1);
         self.output.builder.ins().jump(self.next.unwrap_or(self.output.abort), &[]);
     }
 
-    fn target(&mut self, call: BlockCall) -> (Block, Vec<BlockArg>) {
+    fn target(&mut self, call: BlockCall) -> Edge {
         let dfg = &self.plan.body.function.dfg;
         let passed = self
             .plan
@@ -331,30 +330,12 @@ impl<'a, 'f> Emitter<'a, 'f> {
             return self.leave(&operands);
         }
         let edges: Vec<_> = targets(dfg, inst).iter().map(|&call| self.target(call)).collect();
-        let builder = &mut self.output.builder;
-        match (dfg.insts[inst].opcode(), &edges[..]) {
-            (Opcode::Jump, [(block, values)]) => builder.ins().jump(*block, values),
-            (Opcode::Brif, [yes, no]) => {
-                builder.ins().brif(operands[0], yes.0, &yes.1, no.0, &no.1)
-            }
-            (Opcode::BrTable, _) => {
-                let calls: Vec<_> = edges
-                    .iter()
-                    .map(|(block, values)| builder.func.dfg.block_call(*block, values))
-                    .collect();
-                let table = builder.create_jump_table(JumpTableData::new(calls[0], &calls[1..]));
-                builder.ins().br_table(operands[0], table)
-            }
-            // What was reached after all has been reported just before.
-            _ => builder.ins().jump(self.output.abort, &[]),
-        };
+        self.output.branch(dfg.insts[inst].opcode(), operands.first().copied(), &edges);
     }
 
     fn leave(&mut self, results: &[Value]) {
         if let Some(next) = self.next {
-            if !self.plan.stops.is_empty() {
-                self.output.set_state(DONE, 1);
-            }
+            self.output.set_state(self.plan, DONE, 1);
             self.output.builder.ins().jump(next, &[]);
         } else {
             self.output.set_field(offset_of!(Context, stack_top), self.frame);

@@ -19,7 +19,8 @@ pub(crate) use self::instruction::{Id, Instruction, literal};
 pub(crate) use self::kernels::EntryPoint;
 pub use self::kernels::Parameter;
 use crate::error::{Result, bail, ensure, error};
-use crate::ops::{self, Import};
+use crate::lower::family;
+use crate::ops::{self, Import, Operation};
 
 const HEADER_WORDS: usize = 5;
 
@@ -235,6 +236,19 @@ impl Image {
             _ => bail!("%{id} is not a variable"),
         }
     }
+}
+
+/// Whether [`crate::Program::new`] takes an instruction with this opcode, given fitting operands.
+#[rustfmt::skip]
+pub fn supports(op: Op) -> bool {
+    use Op::*;
+    let words = &[0; 8];
+    matches!(op, EntryPoint | ExecutionMode | ExecutionModeId | Name | Function | FunctionParameter
+        | FunctionEnd | Label | TypeStructContinuedINTEL | ConstantCompositeContinuedINTEL
+        | SpecConstantCompositeContinuedINTEL)
+        || family(op).is_some()
+        || (0..words.len()).any(|count| Operation::core(op, &words[..count]).is_some())
+        || Image::default().declare(Instruction { op, words }) != Ok(false)
 }
 
 /// The operands of an instruction and of those that continue it, which `position` then passes.

@@ -144,6 +144,7 @@ impl Lowerer<'_, '_> {
         }
         let first = self.builder.ins().load(ty, UNALIGNED, cell.address, 0);
         if !cell.shared {
+            self.updates_in_steps = true;
             let new = self.updated(cell, update, first, operand)?;
             self.builder.ins().store(UNALIGNED, new, cell.address, 0);
             return Ok(first);

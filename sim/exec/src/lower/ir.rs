@@ -47,6 +47,8 @@ pub(crate) struct Body {
     /// Indexed by the source location of a branch.
     pub(crate) places: Vec<Arc<Place>>,
     pub(crate) frame: Arc<Layout>,
+    /// Whether an atomic operation is a load and a store, between which no other work-item may run.
+    pub(crate) updates_in_steps: bool,
 }
 
 impl Body {

@@ -113,16 +113,21 @@ impl<'a> Shared<'a> {
             cache_keys: FxHashMap::default(),
             pseudos: Vec::new(),
             places: Vec::new(),
+            updates_in_steps: false,
         };
         match entry {
             Some(entry) => lowerer.kernel(entry)?,
             None => lowerer.subroutine()?,
         }
-        let Lowerer { mut builder, pseudos, places, frame, variables, .. } = lowerer;
+        let Lowerer { mut builder, pseudos, places, frame, variables, updates_in_steps, .. } =
+            lowerer;
         builder.seal_all_blocks();
         builder.finalize(isa.frontend_config());
         function.dfg.resolve_all_aliases();
-        Ok((Body { function, pseudos, places, frame: Arc::new(frame) }, variables))
+        Ok((
+            Body { function, pseudos, places, frame: Arc::new(frame), updates_in_steps },
+            variables,
+        ))
     }
 }
 
@@ -143,6 +148,7 @@ struct Lowerer<'a, 's> {
     cache_keys: FxHashMap<Value, u32>,
     pseudos: Vec<Pseudo>,
     places: Vec<Arc<Place>>,
+    updates_in_steps: bool,
 }
 
 /// Declares the callee of a [`Pseudo`]. Only its results need types.

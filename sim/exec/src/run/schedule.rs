@@ -27,12 +27,17 @@ impl Worker<'_> {
 
     #[inline]
     fn advance(&self, state: State, items: Range<usize>) {
-        self.enter(self.job.unit.entries[usize::from(state)], items);
+        let entries =
+            if items.len() == self.items { self.entries.get() } else { &self.job.unit.entries };
+        self.enter(entries[usize::from(state)], items);
     }
 
     #[inline]
     fn common_state(&self) -> Option<State> {
         self.with_context(|context| {
+            if self.job.unit.in_step {
+                return Some(context.states[0]);
+            }
             let states = &context.states[..self.items];
             // Without an early exit the loop runs in SIMD lanes.
             let differences = states.iter().fold(0, |bits, state| bits | state ^ states[0]);

@@ -37,6 +37,7 @@ pub(crate) unsafe extern "C" fn service(
         Action::Access(checked) => {
             worker.check_lanes(checked, Access { item, address: a, size: b, base: c }).map(|()| 0)
         }
+        Action::Detour(index) => worker.detour(*index, item).map(|()| 0),
         Action::Measure => Ok(worker.readable_bytes(item, a)),
         Action::Resolve(signature) => worker.callee(a, signature).map_err(blame),
         Action::Assertion => {

@@ -32,6 +32,8 @@ pub(crate) enum Action {
     Assertion,
     Unreachable,
     Overflow,
+    /// Runs work-items that leave their SIMD lanes through this detour.
+    Detour(usize),
 }
 
 pub(crate) struct Checked {

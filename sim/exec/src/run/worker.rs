@@ -1,15 +1,17 @@
 //! One thread's share of a launch.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
 use super::checks::Memory;
 use super::context::{Arena, Context, PAGE};
 use super::{FRAME_ALIGNMENT, Job, Outcome, pool};
-use crate::compile::Unit;
+use crate::compile::{Candidate, LANES, Unit};
 use crate::error::{Fault, FaultKind};
 use crate::image::debug::Place;
 use crate::launch::Argument;
@@ -29,6 +31,10 @@ pub(super) struct Worker<'a> {
     /// The programs whose variables have been reached through pointers.
     pub(super) programs: RefCell<Vec<Arc<Loaded>>>,
     pub(super) scratch: RefCell<Vec<u64>>,
+    /// The code for each state, scalar or in lanes, which may change between groups.
+    pub(super) entries: Cell<&'a [usize]>,
+    /// The detours taken in this batch.
+    detours: Cell<u64>,
 }
 
 pub(super) fn work(job: &Job<'_>) -> Outcome {
@@ -53,8 +59,20 @@ pub(super) fn work(job: &Job<'_>) -> Outcome {
         start
     });
 
-    let (filled, recent, callees, programs, scratch) = Default::default();
-    let worker = Worker { job, arena: &arena, items, filled, recent, callees, programs, scratch };
+    let (filled, recent, callees, programs, scratch, detours) = Default::default();
+    let entries = Cell::new(&job.unit.entries[..]);
+    let worker = Worker {
+        job,
+        arena: &arena,
+        items,
+        filled,
+        recent,
+        callees,
+        programs,
+        scratch,
+        entries,
+        detours,
+    };
     worker.prepare(starts);
     job.signal.listen(arena.stop_flag(), || worker.run_batches(first));
     for &entry in worker.filled.borrow().iter() {
@@ -86,7 +104,7 @@ impl Worker<'_> {
 
     /// Calls the code of a region for some work-items.
     #[inline]
-    pub(super) fn enter(&self, code: usize, items: std::ops::Range<usize>) {
+    pub(super) fn enter(&self, code: usize, items: Range<usize>) {
         // SAFETY: regions are compiled with this signature, and live as long as the job's unit. What
         // the kernel itself may do is the promise of whoever launched it.
         unsafe {
@@ -132,31 +150,62 @@ impl Worker<'_> {
         }
     }
 
-    fn run_batches(&self, first: std::ops::Range<u64>) {
-        let [columns, rows, _] = self.job.launch.range.group_count.map(u64::from);
+    fn run_batches(&self, first: Range<u64>) {
+        let (unit, range) = (&self.job.unit, self.job.launch.range);
+        let is_aligned =
+            (u64::from(range.group_size[0]) | range.offset[0]).is_multiple_of(LANES as u64);
+        let mut simd = unit.simd.as_ref().filter(|_| is_aligned);
         for batch in std::iter::once(first).chain(std::iter::from_fn(|| self.job.claim())) {
-            let mut id =
-                [batch.start % columns, batch.start / columns % rows, batch.start / columns / rows];
-            for _ in batch {
-                self.with_context(|context| {
-                    context.group_id = id;
-                    let first = |at: usize| {
-                        (id[at] * context.group_size[at]).wrapping_add(context.offset[at])
-                    };
-                    context.first_id = [first(0), first(1), first(2)];
-                });
-                self.run_group();
-                if self.is_stopped() {
-                    // Any other cause has been reported before the stop, and so comes first.
-                    return self.job.fail(self.timeout());
-                }
-                id = match id {
-                    [x, y, z] if x + 1 < columns => [x + 1, y, z],
-                    [_, y, z] if y + 1 < rows => [0, y + 1, z],
-                    [_, _, z] => [0, 0, z + 1],
-                };
+            let widened = simd.and_then(Candidate::ready);
+            self.entries.set(widened.map_or(&unit.entries, |widened| &widened.entries));
+            let (start, bundles) =
+                (Instant::now(), (batch.end - batch.start) * (self.items / LANES) as u64);
+            if !self.run_batch(batch) {
+                // Any other cause has been reported before the stop, and so comes first.
+                return self.job.fail(self.timeout());
+            }
+            match simd {
+                Some(candidate) if widened.is_none() => candidate.charge(start.elapsed()),
+                // Work-items that mostly part are better off without lanes.
+                _ if self.detours.take() * 4 > bundles * 3 => simd = None,
+                _ => {}
             }
         }
+    }
+
+    /// Returns false if the launch has been stopped.
+    fn run_batch(&self, groups: Range<u64>) -> bool {
+        let [columns, rows, _] = self.job.launch.range.group_count.map(u64::from);
+        let mut id =
+            [groups.start % columns, groups.start / columns % rows, groups.start / columns / rows];
+        groups.into_iter().all(|_| {
+            self.with_context(|context| {
+                context.group_id = id;
+                let first =
+                    |at: usize| (id[at] * context.group_size[at]).wrapping_add(context.offset[at]);
+                context.first_id = [first(0), first(1), first(2)];
+            });
+            self.run_group();
+            id = match id {
+                [x, y, z] if x + 1 < columns => [x + 1, y, z],
+                [_, y, z] if y + 1 < rows => [0, y + 1, z],
+                [_, _, z] => [0, 0, z + 1],
+            };
+            !self.is_stopped()
+        })
+    }
+
+    pub(super) fn detour(&self, index: usize, first: usize) -> Outcome {
+        self.detours.set(self.detours.get() + 1);
+        if let Some(candidate) = &self.job.unit.simd
+            && let Some(widened) = candidate.ready()
+        {
+            self.enter(
+                candidate.detour(widened, index).map_err(Fault::of_build)?,
+                first..first + LANES,
+            );
+        }
+        Ok(())
     }
 
     fn timeout(&self) -> Box<Fault> {

@@ -1,0 +1,9 @@
+//! Kernels in SPIR-V text, run and compared with what Rust computes.
+
+mod calls;
+mod checks;
+mod groups;
+mod harness;
+mod lanes;
+mod malformed;
+mod memory;
