@@ -23,3 +23,8 @@ pub use image::{Parameter, supports};
 pub use launch::{Allocation, Allocations, Argument, Launch, Options, Range};
 pub use program::{Kernel, Program};
 pub use variables::{Variable, variable_at};
+
+/// Whether an import of this name is a built-in that kernels can use.
+pub fn supplies(name: &str) -> bool {
+    ops::import(name).is_some()
+}
