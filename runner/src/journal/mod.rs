@@ -171,3 +171,13 @@ impl Session {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Records the module calls of the process that `run` starts with the given journal folder.
+pub fn record_in(folder: &Path, run: impl FnOnce(&Path) -> Result<()>) -> Result<Option<PathBuf>> {
+    let scratch = tempfile::tempdir()?;
+    let options = Options { module_calls: true, inputs: true, trace: false };
+    let journal = Journal::create(scratch.path(), options)?;
+    run(scratch.path())?;
+    let run = Run { command_line: "a case".to_owned(), device: None, faults: Vec::new() };
+    recording::write(&History::new(journal.entries()?), &journal, &run, folder)
+}

@@ -199,8 +199,7 @@ fn debug_builds_from_clang_link() -> Found<()> {
     for order in ["a.spv b.spv", "b.spv a.spv"] {
         run(&mut tools::zesim(), &format!("link {order} -o out.spv"));
         run(&mut tools::dpcpp("compiler/llvm-spirv")?, "-r out.spv -o out.bc");
-        let code =
-            run(&mut tools::program("llvm-dis-22")?, "out.bc -o -");
+        let code = run(&mut tools::program("llvm-dis-22")?, "out.bc -o -");
         let defines = |name| code.lines().any(|l| l.starts_with("define") && l.contains(name));
         assert!(defines("@run(") && defines("@_Z5total") && !defines("@_Z5spare"), "{code}");
         assert!(code.contains("DISubprogram(name: \"total\""), "{code}");
