@@ -248,7 +248,7 @@ pub fn supports(op: Op) -> bool {
         | SpecConstantCompositeContinuedINTEL)
         || family(op).is_some()
         || (0..words.len()).any(|count| Operation::core(op, &words[..count]).is_some())
-        || Image::default().declare(Instruction { op, words }) != Ok(false)
+        || self::Image::default().declare(Instruction { op, words }) != Ok(false)
 }
 
 /// The operands of an instruction and of those that continue it, which `position` then passes.
