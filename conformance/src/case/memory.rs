@@ -28,6 +28,9 @@ pub struct Launch {
     pub device: Option<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Argument>,
+    /// Makes the kernel wait for an event that nothing signals.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub after_unsignalled_event: bool,
 }
 
 impl Launch {

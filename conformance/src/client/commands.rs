@@ -89,15 +89,27 @@ impl Client<'_> {
         device: usize,
         kernel: ze_kernel_handle_t,
         groups @ [x, y, z]: [u32; 3],
+        after: Option<&ze_event_handle_t>,
     ) -> Called {
+        let (waits, events) = after.map_or((0, null()), |event| (1, event));
         let count = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
         self.submit(device, FOREVER, |list| {
             ze!(
                 self,
-                zeCommandListAppendLaunchKernel(list, kernel, &count, NO_EVENT, 0, null()),
+                zeCommandListAppendLaunchKernel(list, kernel, &count, NO_EVENT, waits, events),
                 "{kernel:?}, {groups:?} groups"
             )
         })
+    }
+
+    pub(crate) fn create_event(&self) -> Called<ze_event_handle_t> {
+        let (mut pool, mut event) = Default::default();
+        let desc = ze_event_pool_desc_t { count: 1, ..Default::default() };
+        ze!(self, zeEventPoolCreate(self.context, &desc, 0, null(), &mut pool))?;
+        self.keep(Object::EventPool(pool));
+        ze!(self, zeEventCreate(pool, &Default::default(), &mut event))?;
+        self.keep(Object::Event(event));
+        Ok(event)
     }
 
     fn append_copy(

@@ -63,6 +63,8 @@ pub(crate) enum Object {
     Kernel(ze_kernel_handle_t),
     Queue(ze_command_queue_handle_t),
     List(ze_command_list_handle_t),
+    EventPool(ze_event_pool_handle_t),
+    Event(ze_event_handle_t),
     Memory(usize),
 }
 
@@ -125,6 +127,8 @@ impl Client<'_> {
             Object::Kernel(it) => ze!(self, zeKernelDestroy(it), "{it:?}"),
             Object::Queue(it) => ze!(self, zeCommandQueueDestroy(it)),
             Object::List(it) => ze!(self, zeCommandListDestroy(it)),
+            Object::EventPool(it) => ze!(self, zeEventPoolDestroy(it)),
+            Object::Event(it) => ze!(self, zeEventDestroy(it)),
             Object::Memory(it) => ze!(self, zeMemFree(self.context, it as *mut c_void), "{it:#x}"),
         }?;
         self.live.lock().retain(|it| *it != object);

@@ -34,7 +34,9 @@ impl Session<'_> {
         }
         let launched = prepared.and_then(|kernel| {
             let groups = std::array::from_fn(|axis| items[axis] / group[axis]);
-            self.client.launch(kernel.module.device, kernel.handle, groups)
+            let event = launch.after_unsignalled_event.then(|| self.client.create_event());
+            let event = event.transpose()?;
+            self.client.launch(kernel.module.device, kernel.handle, groups, event.as_ref())
         });
         if self.settle("the launch", launched, expect)?.is_some() {
             for (index, bound) in arguments.iter().enumerate() {
