@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::machine::{Assembler, Code, isa};
 use super::plan::{Plan, Slot};
-use super::{CONSTANT, UNALIGNED};
+use super::{CONSTANT, UNALIGNED, constant_of};
 use crate::error::Result;
 use crate::lower::ir::Body;
 use crate::run::{self, Checked, Context, Provenance, STOP_OFFSET, Site, State};
@@ -155,6 +155,13 @@ impl Output<'_> {
     pub(super) fn copy(&mut self, inst: Inst, operands: &[Value]) -> Values {
         let source = &self.body.function.dfg;
         let mut data = source.insts[inst];
+        // A shift and an addition become one instruction, with less latency than a multiplication.
+        if let InstructionData::Binary { opcode: Opcode::Imul, args: [_, factor] } = data
+            && let Some(factor @ (3 | 5 | 9)) = constant_of(source, factor)
+        {
+            let shifted = self.builder.ins().ishl_imm_u(operands[0], i64::from(factor.ilog2()));
+            return Values::from_elem(self.builder.ins().iadd(operands[0], shifted), 1);
+        }
         let new = if let InstructionData::CallIndirect { sig_ref, .. } = data {
             let signature = *self.signatures.entry(sig_ref).or_insert_with(|| {
                 self.builder.import_signature(source.signatures[sig_ref].clone())
@@ -304,13 +311,10 @@ impl Output<'_> {
         let [address, size, base] = operands;
         // The access may start at any offset from `start` that is below `room`.
         let (start, room, is_exact) = match &checked.provenance {
+            _ if checked.is_forbidden => (base, self.word(0), true),
             Provenance::Object(object) => {
                 let room = (object.size + 1).saturating_sub(bytes.unwrap_or(1));
-                (
-                    base,
-                    self.word(if object.allows(checked.writes) { room } else { 0 }),
-                    bytes.is_some(),
-                )
+                (base, self.word(room), bytes.is_some())
             }
             _ => {
                 let (entry, covered) = checked.cache_entry(bytes);

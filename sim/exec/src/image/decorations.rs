@@ -22,10 +22,53 @@ pub(crate) struct Decorated {
     pub(crate) constant: bool,
 }
 
+impl Decorated {
+    /// `None` for a decoration that does not matter.
+    fn read(instruction: Instruction<'_>) -> Result<Option<Self>> {
+        use Decoration as D;
+        let decoration = match instruction.word(1)? {
+            OLD_HOST_ACCESS => Some(D::HostAccessINTEL),
+            number => D::from_u32(number),
+        };
+        let operand = || instruction.word(2);
+        let mut this = Self::default();
+        match decoration {
+            Some(D::LinkageAttributes) => {
+                let (name, rest) = instruction.string(2);
+                let kind = rest.first().and_then(|&kind| LinkageType::from_u32(kind));
+                this.linkage = Some((name, kind.ok_or_else(|| error!("unknown linkage type"))?));
+            }
+            Some(D::HostAccessINTEL) => this.host_name = Some(instruction.string(3).0),
+            Some(D::BuiltIn) => this.built_in = BuiltIn::from_u32(operand()?),
+            Some(D::FPRoundingMode) => this.rounding = FPRoundingMode::from_u32(operand()?),
+            Some(D::Alignment) => this.alignment = operand()?,
+            Some(D::SaturatedConversion) => this.saturated = true,
+            Some(D::CPacked) => this.packed = true,
+            Some(D::Constant) => this.constant = true,
+            Some(D::FuncParamAttr) if operand()? == FunctionParameterAttribute::ByVal as u32 => {
+                this.by_value = true;
+            }
+            _ => return Ok(None),
+        }
+        Ok(Some(this))
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.linkage = other.linkage.or(self.linkage.take());
+        self.host_name = other.host_name.or(self.host_name.take());
+        self.built_in = other.built_in.or(self.built_in);
+        self.rounding = other.rounding.or(self.rounding);
+        self.alignment = self.alignment.max(other.alignment);
+        self.saturated |= other.saturated;
+        self.packed |= other.packed;
+        self.by_value |= other.by_value;
+        self.constant |= other.constant;
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Decorations {
     of: FxHashMap<Id, Decorated>,
-    groups: FxHashMap<Id, Vec<Vec<u32>>>,
     none: Decorated,
 }
 
@@ -36,48 +79,14 @@ impl Decorations {
 
     pub(crate) fn add(&mut self, instruction: Instruction<'_>) -> Result<()> {
         let target = instruction.word(0)?;
-        if instruction.op != Op::GroupDecorate {
-            if self.apply(target, instruction)? {
-                self.groups.entry(target).or_default().push(instruction.words.to_vec());
-            }
-            return Ok(());
-        }
-        for words in self.groups.get(&target).cloned().unwrap_or_default() {
+        if instruction.op == Op::GroupDecorate {
+            let group = self.of(target).clone();
             for &member in instruction.from(1) {
-                self.apply(member, Instruction { op: Op::Decorate, words: &words })?;
+                self.of.entry(member).or_default().merge(group.clone());
             }
+        } else if let Some(decorated) = Decorated::read(instruction)? {
+            self.of.entry(target).or_default().merge(decorated);
         }
         Ok(())
-    }
-
-    /// Returns whether the decoration matters.
-    fn apply(&mut self, target: Id, instruction: Instruction<'_>) -> Result<bool> {
-        use Decoration as D;
-        let decoration = match instruction.word(1)? {
-            OLD_HOST_ACCESS => Some(D::HostAccessINTEL),
-            number => D::from_u32(number),
-        };
-        let operand = || instruction.word(2);
-        let mut entry = self.of(target).clone();
-        match decoration {
-            Some(D::LinkageAttributes) => {
-                let (name, rest) = instruction.string(2);
-                let kind = rest.first().and_then(|&kind| LinkageType::from_u32(kind));
-                entry.linkage = Some((name, kind.ok_or_else(|| error!("unknown linkage type"))?));
-            }
-            Some(D::HostAccessINTEL) => entry.host_name = Some(instruction.string(3).0),
-            Some(D::BuiltIn) => entry.built_in = BuiltIn::from_u32(operand()?),
-            Some(D::FPRoundingMode) => entry.rounding = FPRoundingMode::from_u32(operand()?),
-            Some(D::Alignment) => entry.alignment = operand()?,
-            Some(D::SaturatedConversion) => entry.saturated = true,
-            Some(D::CPacked) => entry.packed = true,
-            Some(D::Constant) => entry.constant = true,
-            Some(D::FuncParamAttr) if operand()? == FunctionParameterAttribute::ByVal as u32 => {
-                entry.by_value = true;
-            }
-            _ => return Ok(false),
-        }
-        self.of.insert(target, entry);
-        Ok(true)
     }
 }

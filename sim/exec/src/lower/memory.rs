@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value};
 use smallvec::smallvec;
-use spirv::{MemoryAccess, Op};
+use spirv::{MemoryAccess, Op, StorageClass};
 
 use super::Lowerer;
 use super::ir::Pseudo;
@@ -156,10 +156,15 @@ impl Lowerer<'_, '_> {
             return;
         }
         let writes = access == Access::Write;
+        let is_constant =
+            |origin: &Origin| origin.is_constant || origin.space() == Some(Space::Constant);
+        let is_forbidden = writes
+            && (pointer.origin.as_ref().is_some_and(is_constant)
+                || self.points_into(pointer.ty, StorageClass::UniformConstant));
         let provenance = match &pointer.origin {
             Some(origin @ Origin { object: Some(object), .. }) => {
                 let inside = bytes.is_some_and(|bytes| origin.holds(0, bytes));
-                if inside && object.allows(writes) {
+                if inside && !is_forbidden {
                     return;
                 }
                 Provenance::Object(object.clone())
@@ -173,7 +178,8 @@ impl Lowerer<'_, '_> {
         };
         let base =
             pointer.origin.as_ref().map(|origin| origin.base).unwrap_or_else(|| self.word(0));
-        let site = self.site(Action::Access(Checked { writes, bytes, provenance, key }));
+        let site =
+            self.site(Action::Access(Checked { writes, is_forbidden, bytes, provenance, key }));
         self.pseudo(Pseudo::Check(site), &[pointer.address, size, base], &[]);
     }
 
@@ -292,7 +298,8 @@ impl Lowerer<'_, '_> {
             && origin.space() == Some(Space::Argument)
             && origin.holds(0, 8)
         {
-            value.origin = Some(Origin::at(address, None));
+            let is_constant = self.points_into(ty, StorageClass::UniformConstant);
+            value.origin = Some(Origin { is_constant, ..Origin::at(address, None) });
         }
         Ok(value)
     }

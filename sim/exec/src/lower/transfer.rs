@@ -94,7 +94,7 @@ impl Lowerer<'_, '_> {
         };
         let count = self.integer_input(inputs, rest)?;
         let stride = self.integer_input(inputs, rest + 1)?;
-        let to_local = self.image.types.pointer(to.ty)?.0 == StorageClass::Workgroup;
+        let to_local = self.points_into(to.ty, StorageClass::Workgroup);
         let is_sub_group = self.known_input(inputs, 0)? == Some(spirv::Scope::Subgroup as u64);
         let item = if is_sub_group { self.lane_id() } else { self.pseudo_value(Pseudo::Item) };
         let zero = self.word(0);
@@ -156,6 +156,6 @@ impl Lowerer<'_, '_> {
     pub(super) fn is_unshared(&self, pointer: &Pointer) -> bool {
         let space = pointer.origin.as_ref().and_then(Origin::space);
         matches!(space, Some(Space::Local | Space::Private))
-            || matches!(self.image.types.pointer(pointer.ty), Ok((StorageClass::Workgroup, _)))
+            || self.points_into(pointer.ty, StorageClass::Workgroup)
     }
 }

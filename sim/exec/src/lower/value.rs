@@ -14,7 +14,7 @@ use super::Lowerer;
 use crate::compile::{CONSTANT, constant_of};
 use crate::error::{Result, bail, ensure, error};
 use crate::image::constants::Constant;
-use crate::image::types::bit_width;
+use crate::image::types::{Kind, bit_width};
 use crate::image::{Global, Id};
 use crate::ops::{Lanes, Scalar};
 use crate::run::{Context, Object, Space};
@@ -36,13 +36,15 @@ pub(super) struct Origin {
     pub(super) offset: Option<u64>,
     /// `None` for a pointer that the host passed, whose allocation is known only at the launch.
     pub(super) object: Option<Arc<Object>>,
+    /// Whether the host passed it as a pointer to constant memory.
+    pub(super) is_constant: bool,
     /// The index of a private variable.
     pub(super) variable: Option<usize>,
 }
 
 impl Origin {
     pub(super) fn at(base: Value, object: Option<Arc<Object>>) -> Self {
-        Self { base, offset: Some(0), object, variable: None }
+        Self { base, offset: Some(0), object, is_constant: false, variable: None }
     }
 
     /// Whether `size` bytes at a further `offset` are sure to lie in the object.
@@ -85,6 +87,13 @@ impl Operand {
 impl Lowerer<'_, '_> {
     pub(super) fn machine_types(&self, ty: Id) -> Result<SmallVec<[Type; 4]>> {
         Ok(self.image.types.leaves(ty)?.iter().map(|leaf| leaf.scalar.machine_type()).collect())
+    }
+
+    pub(super) fn points_into(&self, ty: Id, class: StorageClass) -> bool {
+        self.image
+            .types
+            .get(ty)
+            .is_ok_and(|ty| matches!(ty.kind, Kind::Pointer(own, _) if own == class))
     }
 
     pub(super) fn type_of(&self, value: Value) -> Type {

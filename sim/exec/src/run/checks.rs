@@ -32,7 +32,7 @@ impl Memory {
     }
 
     fn is_constant(&self) -> bool {
-        matches!(self, Self::Object(_, object) if !object.allows(true))
+        matches!(self, Self::Object(_, object) if object.space == Space::Constant)
     }
 
     /// The bytes from `address` to the end; none if it is outside.
@@ -170,7 +170,9 @@ impl Worker<'_> {
             None => FaultKind::WildPointer,
             Some(memory) if memory.is_freed() => FaultKind::UseAfterFree,
             Some(memory) if memory.left(access.address) < access.size => FaultKind::OutOfBounds,
-            Some(memory) if checked.writes && memory.is_constant() => FaultKind::ConstantWrite,
+            Some(memory) if checked.is_forbidden || checked.writes && memory.is_constant() => {
+                FaultKind::ConstantWrite
+            }
             Some(memory) => {
                 self.remember(checked, access.size, memory);
                 return Ok(());

@@ -15,6 +15,7 @@ pub(crate) type State = u16;
 pub(crate) const DONE: State = State::MAX;
 
 pub(crate) const SHARED_VALUES: usize = 512;
+pub(crate) const TALLIES: usize = 4096;
 
 /// Other threads set the stop flag, so it lies before the context and not in it.
 pub(crate) const STOP_OFFSET: i64 = -64;
@@ -61,6 +62,8 @@ pub(crate) struct Context {
     pub(super) shared_cells: [[u64; SHARED_VALUES]; 2],
     /// For each key and size of access, a valid address and how many in a row are valid from there.
     pub(crate) ranges: [[u64; 2]; CACHE_ENTRIES],
+    /// Twice the address of a counter, plus one if it has 64 bits, and what is yet to be added to it.
+    pub(crate) tallies: [[u64; 2]; TALLIES],
     pub(crate) states: [State; GROUP_ITEMS],
     pub(super) local_ids: [[u16; GROUP_ITEMS]; 3],
 }

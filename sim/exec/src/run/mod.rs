@@ -17,7 +17,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 pub(crate) use self::collective::{Collective, Combine, Span};
-pub(crate) use self::context::{Context, DONE, SHARED_VALUES, STOP_OFFSET, State};
+pub(crate) use self::context::{Context, DONE, SHARED_VALUES, STOP_OFFSET, State, TALLIES};
 pub(crate) use self::service::service;
 pub(crate) use self::site::{
     Action, Checked, FRAME_ALIGNMENT, Layout, Object, Provenance, Site, Space,

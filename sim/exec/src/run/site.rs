@@ -38,6 +38,8 @@ pub(crate) enum Action {
 
 pub(crate) struct Checked {
     pub(crate) writes: bool,
+    /// Whether it writes through a pointer to constant memory, wherever that points.
+    pub(crate) is_forbidden: bool,
     /// The size of one work-item's access, if it is constant.
     pub(crate) bytes: Option<u64>,
     pub(crate) provenance: Provenance,
@@ -90,10 +92,6 @@ impl Object {
             _ => Space::Global,
         };
         Self { space, size: variable.size, name: image.name(variable.id).map(Into::into) }
-    }
-
-    pub(crate) fn allows(&self, writes: bool) -> bool {
-        !writes || self.space != Space::Constant
     }
 }
 

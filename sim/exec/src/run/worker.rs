@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -75,12 +75,32 @@ pub(super) fn work(job: &Job<'_>) -> Outcome {
     };
     worker.prepare(starts);
     job.signal.listen(arena.stop_flag(), || worker.run_batches(first));
+    if job.unit.simd.as_ref().and_then(Candidate::ready).is_some_and(|widened| widened.has_tallies)
+    {
+        worker.with_context(apply_tallies);
+    }
     for &entry in worker.filled.borrow().iter() {
         worker.with_context(|context| context.ranges[entry] = [0; 2]);
     }
     drop(worker);
     arena.keep();
     Ok(())
+}
+
+fn apply_tallies(context: &mut Context) {
+    for [tag, sum] in context.tallies.iter_mut().filter(|[tag, _]| *tag != 0).map(std::mem::take) {
+        // SAFETY: the kernel added to this aligned address, after any check that it was to have.
+        unsafe {
+            match (tag >> 1, tag & 1) {
+                (address, 0) => {
+                    _ = AtomicU32::from_ptr(address as _).fetch_add(sum as u32, Ordering::SeqCst)
+                }
+                (address, _) => {
+                    _ = AtomicU64::from_ptr(address as _).fetch_add(sum, Ordering::SeqCst)
+                }
+            }
+        }
+    }
 }
 
 impl Worker<'_> {

@@ -285,3 +285,9 @@ fn an_argument_of_the_wrong_size_is_refused() {
         "argument 1 has the wrong size or kind"
     );
 }
+
+#[test]
+fn an_allocation_cannot_be_written_through_a_constant_pointer() {
+    let source = format!("{VARIABLES}%p = OpBitcast %constant %own\nOpStore %p %id");
+    assert!(report(&Run::new(1, 8), &source).starts_with("write of 4 bytes to constant memory in"));
+}

@@ -307,3 +307,28 @@ fn a_lock_made_of_compare_exchange_excludes() {
         %was = OpAtomicExchange %u32 %out %c1 %c4 %c0";
     assert_eq!(Run::new(64, 64).launch(&kernel(source)).unwrap()[..2], [0, ITEMS]);
 }
+
+/// With more counters than a worker keeps sums for, some additions wait and some do not.
+#[rstest]
+#[case::narrow("%old = OpAtomicIAdd %u32 %cell %c1 %c0 %x")]
+#[case::wide(
+    "%pair = OpBitcast %wide %cell\n%v = OpUConvert %u64 %x\n%old = OpAtomicIAdd %u64 %pair %c1 %c0 %v"
+)]
+fn scattered_additions_all_arrive(#[case] addition: &str) {
+    let source = format!(
+        "%wide = OpTypePointer CrossWorkgroup %u64
+        ---
+        {LOAD_X}
+        %index = OpBitwiseAnd %u32 %id %c8190
+        %cell = OpPtrAccessChain %global %out %index
+        {addition}"
+    );
+    let sum = |id| [id, id + 1, id + 8192, id + 8193].map(input).iter().sum();
+    Run::new(256, 64).expect(&source, |id| if id & 8190 == id { sum(id) } else { 0 });
+}
+
+#[test]
+fn a_work_item_sees_its_own_addition() {
+    let source = "%old = OpAtomicIAdd %u32 %own %c1 %c0 %id\n%new = OpLoad %u32 %own\n%r = OpIMul %u32 %new %c3";
+    Run::new(2, 8).expect(source, |id| 3 * id);
+}

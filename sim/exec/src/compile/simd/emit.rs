@@ -24,6 +24,7 @@ use crate::run::{Action, DONE, Site};
 pub(super) fn region(
     plan: &Plan,
     shapes: &Shapes<'_>,
+    deferred: &FxHashSet<Inst>,
     state: usize,
     detours: &mut Vec<Detour>,
 ) -> Result<Function> {
@@ -39,6 +40,7 @@ pub(super) fn region(
                     output,
                     plan,
                     shapes,
+                    deferred,
                     entry,
                     next,
                     detours,
@@ -62,6 +64,7 @@ pub(super) struct Emitter<'a, 'f> {
     pub(super) output: &'a mut Output<'f>,
     pub(super) plan: &'a Plan,
     pub(super) shapes: &'a Shapes<'a>,
+    deferred: &'a FxHashSet<Inst>,
     entry: &'a Entry,
     /// Where the next work-items start.
     next: Block,
@@ -217,6 +220,13 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 let never = self.output.word(0);
                 self.leave_lanes_unless(never);
                 results.iter().for_each(|&result| self.bind(result, Form::Linear(never, 0)));
+            }
+            _ if self.deferred.contains(&inst) => {
+                let operands = self.operands(inst);
+                for lane in 0..LANES {
+                    let [address, amount] = [0, 1].map(|at| self.lanes().lane(&operands[at], lane));
+                    self.output.tally(address, amount);
+                }
             }
             _ if self.dfg().insts[inst].opcode().is_terminator() => self.terminator(inst),
             _ if results.first().is_some_and(|&result| self.plan.liveness().is_cheap(result)) => {}

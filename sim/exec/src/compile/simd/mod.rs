@@ -6,6 +6,7 @@
 mod emit;
 mod lanes;
 mod shape;
+mod tally;
 mod widen;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -39,6 +40,8 @@ struct Detour {
 pub(crate) struct Widened {
     /// The code for each state.
     pub(crate) entries: Vec<usize>,
+    /// Whether the code leaves sums in the context's tallies.
+    pub(crate) has_tallies: bool,
     detours: Vec<Detour>,
     _code: Code,
 }
@@ -107,13 +110,17 @@ impl Candidate {
 
     fn widen(&self) -> Result<Widened> {
         let shapes = Shapes::new(&self.plan);
+        let deferred = tally::deferrable(&self.plan);
         let mut assembler = Assembler::new();
         let mut detours = Vec::new();
-        let region = |state| assembler.add(emit::region(&self.plan, &shapes, state, &mut detours)?);
+        let region = |state| {
+            assembler.add(emit::region(&self.plan, &shapes, &deferred, state, &mut detours)?)
+        };
         let offsets: Vec<usize> = (0..=self.plan.stops.len()).map(region).collect::<Result<_>>()?;
         let code = assembler.finish()?;
         Ok(Widened {
             entries: offsets.into_iter().map(|offset| code.address(offset)).collect(),
+            has_tallies: !deferred.is_empty(),
             detours,
             _code: code,
         })
