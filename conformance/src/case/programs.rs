@@ -53,7 +53,7 @@ arguments! {
         link_options: String,
         /// Links the inputs into one image first, with zesim's linker, as a compiler would.
         prelink: bool,
-        /// Submits the driver's native code for the input, as if it were compiled ahead of time.
+        /// Submits the driver's native code for the inputs, as if they were compiled ahead of time.
         aot: bool,
         /// `SYCL_CACHE_PERSISTENT=1`. The cache lasts as long as the case.
         cache: bool,

@@ -1,6 +1,6 @@
 //! The client as the program manager's driver.
 
-use super::{Called, Client, ModuleRequest, Object, Query, Source};
+use super::{Called, Client, ModuleRequest, Query, Source};
 use crate::case::Parameter;
 use crate::manager::{Create, DeviceInfo, Driver, Format, ModuleHandle, ModuleInput};
 use zesim_abi::*;
@@ -52,14 +52,6 @@ impl Driver for Client<'_> {
     fn dynamic_link(&self, modules: &[ModuleHandle], with_log: bool) -> Called {
         let modules: Vec<_> = modules.iter().map(|it| (*it).into()).collect();
         self.link(&modules, if with_log { &[] } else { &[Parameter::PhLinkLog] }).result
-    }
-
-    fn kernel_names(&self, module: ModuleHandle) -> Called<Vec<String>> {
-        self.names_of_kernels(module.into())
-    }
-
-    fn probe_kernel(&self, module: ModuleHandle, name: &str) -> Called {
-        self.destroy(Object::Kernel(self.create_kernel(module.into(), Some(name), 0)?))
     }
 
     fn native_binary(&self, module: ModuleHandle) -> Called<Vec<u8>> {

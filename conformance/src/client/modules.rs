@@ -54,6 +54,11 @@ impl Client<'_> {
         Ok(properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS != 0)
     }
 
+    /// Proves that a kernel can be used.
+    pub(crate) fn probe_kernel(&self, module: ze_module_handle_t, name: &str) -> Called {
+        self.destroy(Object::Kernel(self.create_kernel(module, Some(name), 0)?))
+    }
+
     pub(crate) fn create_kernel(
         &self,
         module: ze_module_handle_t,

@@ -7,7 +7,6 @@ use crate::case::{
     Constant, Create, Destroy, DynamicLink, Expect, Input, InspectLinkage, Properties,
 };
 use crate::client::{Logged, ModuleRequest, Object, Source};
-use crate::manager::Driver;
 use std::sync::Barrier;
 use std::thread;
 use zesim_abi::*;
@@ -118,7 +117,7 @@ impl Session<'_> {
         self.observe(subject, sorted(&kernels));
         // Unless the case expects imports, a kernel that it lists is one that can be used.
         let usable = expect.kernels.iter().flatten().filter(|_| expect.imports != Some(true));
-        let (client, module) = (self.client, crate::manager::ModuleHandle(module.0));
+        let client = self.client;
         usable.into_iter().try_for_each(|kernel| self.must(client.probe_kernel(module, kernel)))
     }
 

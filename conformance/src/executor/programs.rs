@@ -5,7 +5,7 @@ use super::{Session, Stop};
 use crate::Mode;
 use crate::case::{Action, Code, Expect};
 use crate::manager::steps::{BadInput, Mismatch, Report};
-use crate::manager::{Driver, Error, FalseError, Modules};
+use crate::manager::{Error, FalseError, Modules};
 
 /// Intel's driver lists this among the kernels of a module with symbols. A runtime never asks
 /// for it.
@@ -87,12 +87,12 @@ impl Session<'_> {
     ) -> Result<(), Stop> {
         let mut kernels = Vec::new();
         for &(_, module) in modules {
-            for kernel in self.must(self.client.kernel_names(module))? {
+            for kernel in self.must(self.client.names_of_kernels(module.into()))? {
                 if kernel == SYMBOL_TABLE_KERNEL {
                     continue;
                 }
                 if expect.kernels.is_some() {
-                    self.must(self.client.probe_kernel(module, &kernel))?;
+                    self.must(self.client.probe_kernel(module.into(), &kernel))?;
                 }
                 kernels.push(kernel);
             }

@@ -67,12 +67,6 @@ pub trait Driver: Sync {
     /// `zeModuleDynamicLink`, with a link log only if `with_log`.
     fn dynamic_link(&self, modules: &[ModuleHandle], with_log: bool) -> Result<(), CallError>;
 
-    /// `zeModuleGetKernelNames`.
-    fn kernel_names(&self, module: ModuleHandle) -> Result<Vec<String>, CallError>;
-
-    /// `zeKernelCreate`, then `zeKernelDestroy`: proves that the kernel can be used.
-    fn probe_kernel(&self, module: ModuleHandle, name: &str) -> Result<(), CallError>;
-
     /// `zeModuleGetNativeBinary`.
     fn native_binary(&self, module: ModuleHandle) -> Result<Vec<u8>, CallError>;
 }

@@ -29,6 +29,8 @@ impl Report {
         let lost_build = self.trace.forced && expect.calls.as_deref().is_some_and(has_build);
         match &self.error {
             Some(Error::False { kind, .. }) => Some(*kind),
+            // The missing call must not excuse a driver that fails on the link path.
+            Some(_) if !expect.foresees_exception() && expect.result.is_none() => None,
             _ => lost_build.then_some(FalseError::BuildCallExpected),
         }
     }

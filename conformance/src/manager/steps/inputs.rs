@@ -22,11 +22,11 @@ pub(super) fn select(case: &Case, program: &Program) -> Result<Chosen, BadInput>
         None => Ok(offload::Input::Module { name: name(input), spirv: input.read(case, None)? }),
     });
     let libraries = program.libraries.iter().map(|name| Ok(offload::Input::Library(name.clone())));
-    let folder = case.resolve(".");
+    let folder = case.path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
     let searched = case.search.iter().map(|search| folder.join(search));
     let selection = offload::select(&Request {
         inputs: files.chain(libraries).collect::<Result<_, BadInput>>()?,
-        library_dirs: [folder.clone()].into_iter().chain(searched).collect(),
+        library_dirs: [folder.to_owned()].into_iter().chain(searched).collect(),
         whole_archive: program.whole_archive,
         target: program.target.clone(),
         ..Request::default()
@@ -54,6 +54,10 @@ pub(super) fn registered(case: &Case, inputs: &[Input]) -> Result<Registered, Ba
     let mut all = Registered { images: Vec::new(), has_dependencies: false };
     for input in inputs {
         let found = offload::images_in(&name(input), &input.read(case, None)?)?;
+        if found.iter().any(|it| it.kind == offload::Kind::LlvmBc) {
+            let problem = "holds LLVM bitcode, which only the `inputs` of a `program` may";
+            return Err(BadInput::Wrong(format!("{input} {problem}")));
+        }
         all.has_dependencies |= found.iter().any(|it| !it.properties.symbols().imports.is_empty());
         all.images.extend(describe(found.iter(), Some(input))?);
     }

@@ -152,7 +152,8 @@ impl Step<'_> {
         let chosen = inputs::select(self.case, step)?;
         (self.report.members, self.report.warnings) = (chosen.members, chosen.warnings);
         let images = chosen.images;
-        Ok(if step.prelink { vec![inputs::prelink(&step.name, &images)?] } else { images })
+        let prelink = step.prelink || (step.aot && images.len() > 1);
+        Ok(if prelink { vec![inputs::prelink(&step.name, &images)?] } else { images })
     }
 
     fn shared(&self, libraries: Option<&[case::Input]>) -> Result<Option<Vec<Image>>, BadInput> {

@@ -82,14 +82,6 @@ impl Driver for Rendezvous {
         unreachable!()
     }
 
-    fn kernel_names(&self, _: ModuleHandle) -> Answer<Vec<String>> {
-        unreachable!()
-    }
-
-    fn probe_kernel(&self, _: ModuleHandle, _: &str) -> Answer<()> {
-        unreachable!()
-    }
-
     fn native_binary(&self, _: ModuleHandle) -> Answer<Vec<u8>> {
         unreachable!()
     }
