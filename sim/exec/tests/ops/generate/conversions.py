@@ -137,9 +137,11 @@ def short_formats() -> Iterator[str]:
         return struct.unpack(">f", unsigned(x, 16).to_bytes(2) + bytes(2))[0]
 
     edges = narrowing_edges("f32", "bf16")
-    yield table(["OpConvertFToBF16INTEL"], "f32 -> i16", to_bfloat, [edges], "lanewise")
+    names = ["OpConvertFToBF16INTEL", mangle("intel_convert_bfloat16_as_ushort", ["f32"])]
+    yield table(names, "f32 -> i16", to_bfloat, [edges], "lanewise")
     patterns = [[*dict.fromkeys(map(to_bfloat, edges))]]
-    yield table(["OpConvertBF16ToFINTEL"], "i16 -> f32", from_bfloat, patterns, "lanewise")
+    names = ["OpConvertBF16ToFINTEL", mangle("intel_convert_as_bfloat16_float", ["i16"], False)]
+    yield table(names, "i16 -> f32", from_bfloat, patterns, "lanewise")
     edges = narrowing_edges("f32", "tf32")
     yield table(
         ["OpRoundFToTF32INTEL"], "f32 -> f32", lambda x: rounded("tf32", x), [edges], "lanewise"
