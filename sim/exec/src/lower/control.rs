@@ -7,6 +7,7 @@ use cranelift_frontend::Switch;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
+use super::deferred::Read;
 use super::value::Operand;
 use super::{Family, Lowerer, family};
 use crate::error::{Result, bail, ensure, error};
@@ -21,6 +22,7 @@ use crate::ops::{Operation, Scalar};
 pub(super) struct Activation {
     pub(super) node: usize,
     pub(super) values: FxHashMap<Id, Operand>,
+    pub(super) unchecked: FxHashMap<Id, Vec<Read>>,
     blocks: FxHashMap<Id, Block>,
     /// Blocks that a branch has reached. Taken in any order, their dominators come first.
     pending: Vec<Id>,
@@ -28,7 +30,7 @@ pub(super) struct Activation {
     /// The block after the call, whose parameters take the result if there are several returns.
     exit: Option<Block>,
     result: Option<Operand>,
-    position: Position,
+    pub(super) position: Position,
     caller: Option<Arc<Place>>,
 }
 
@@ -37,6 +39,7 @@ impl Activation {
         Self {
             node,
             values: FxHashMap::default(),
+            unchecked: FxHashMap::default(),
             blocks: FxHashMap::default(),
             pending: Vec::new(),
             label: 0,
@@ -114,6 +117,9 @@ impl<'a> Lowerer<'a, '_> {
             if instruction.op == Op::FunctionCall {
                 // An error in an inlined callee already names its place.
                 self.call(instruction)?;
+                continue;
+            }
+            if self.defer(instruction, position).map_err(|error| self.locate(error, instruction))? {
                 continue;
             }
             let ended =

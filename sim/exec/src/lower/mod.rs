@@ -6,6 +6,7 @@ mod call;
 mod collective;
 mod composite;
 mod control;
+mod deferred;
 mod family;
 pub(crate) mod graph;
 mod inputs;

@@ -127,6 +127,7 @@ impl Lowerer<'_, '_> {
 
     /// A value for a use that keeps track of its origin.
     pub(super) fn tracked(&mut self, id: Id) -> Result<Operand> {
+        self.check_deferred(id);
         match self.activation.values.get(&id) {
             Some(operand) => Ok(operand.clone()),
             None => self.global(id),

@@ -88,6 +88,37 @@ fn every_kind_of_variable_is_bounded(
     }
 }
 
+/// The tile has 15 elements, so the last of 16 work-items reads past it.
+#[rstest]
+fn a_local_read_is_reported_only_if_its_value_matters(
+    #[values(("OpULessThan", "OpLogicalAnd"), ("OpUGreaterThanEqual", "OpLogicalOr"))] ops: (
+        &str,
+        &str,
+    ),
+) {
+    let (test, logic) = ops;
+    let source = |count: u32, result: &str| {
+        format!(
+            "{VARIABLES}%p = OpAccessChain %local %tile %id
+            %v = OpLoad %u32 %p
+            %next = OpIAdd %u32 %v %c1
+            %same = OpIEqual %bool %next %id
+            %guard = {test} %bool %id %c{count}
+            %both = {logic} %bool %guard %same
+            %r = OpSelect %u32 %both {result} %c0"
+        )
+    };
+    let run = Run::new(1, 16);
+    run.launch(&kernel(&source(15, "%c1"))).unwrap();
+    for source in [source(16, "%c1"), source(15, "%v")] {
+        let report = report(&run, &source);
+        assert!(
+            report.starts_with("out-of-bounds read") && report.contains("offset 60"),
+            "{report}"
+        );
+    }
+}
+
 #[rstest]
 fn constant_memory_cannot_be_written(#[values(KEEP, LAUNDER)] route: &str) {
     let source = format!(
