@@ -8,6 +8,7 @@ use std::process::Command;
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         trial("sycl::persistent_cache", persistent_cache),
+        trial("sycl::dispatch_through_handles", dispatch_through_handles),
         trial("sycl::device_profiles", device_profiles),
     ];
     for folder in ["corpus", "apps"] {
@@ -38,6 +39,16 @@ fn passes(command: &mut Command) {
     let tools::Ran { code, stdout, stderr } = tools::run(command);
     let clean = code == Some(0) && stdout.ends_with("PASS\n") && !stderr.contains("zesim:");
     assert!(clean, "{command:?}: {code:?}\n{stdout}\n{stderr}");
+}
+
+/// As on a machine with a second driver, the loader finds our tables through each handle.
+fn dispatch_through_handles() -> Found<()> {
+    for adapter in ["v1", "v2"] {
+        let program = sycl_corpus::build("apps", "pipeline")?;
+        let mut command = program.under_zesim(["exec", "--adapter", adapter]);
+        passes(command.env("ZE_ENABLE_LOADER_INTERCEPT", "1"));
+    }
+    Ok(())
 }
 
 fn persistent_cache() -> Found<()> {

@@ -124,7 +124,9 @@ macro_rules! with_functions {
         0 zeCommandQueueSynchronize(queue: ze_command_queue_handle_t, timeout: u64);
         9 zeCommandQueueGetOrdinal(queue: ze_command_queue_handle_t, ordinal: *mut u32);
         9 zeCommandQueueGetIndex(queue: ze_command_queue_handle_t, index: *mut u32);
-        17 zeCommandQueueGetFlags; 17 zeCommandQueueGetMode; 17 zeCommandQueueGetPriority;
+        17 zeCommandQueueGetFlags(queue: ze_command_queue_handle_t, flags: *mut u32);
+        17 zeCommandQueueGetMode(queue: ze_command_queue_handle_t, mode: *mut u32);
+        17 zeCommandQueueGetPriority(queue: ze_command_queue_handle_t, priority: *mut u32);
     }
     zeGetCommandListProcAddrTable {
         0 zeCommandListCreate(context: ze_context_handle_t, device: ze_device_handle_t,
@@ -199,14 +201,27 @@ macro_rules! with_functions {
             kernel: ze_kernel_handle_t, groups: ze_group_count_t, group_size: ze_group_size_t,
             arguments: *const *const c_void, next: *const c_void, signal: ze_event_handle_t,
             wait_count: u32, waits: *const ze_event_handle_t);
-        16 zeCommandListAppendMemoryCopyWithParameters;
-        16 zeCommandListAppendMemoryFillWithParameters;
-        16 zeCommandListImmediateAppendCommandListsWithParameters; 17 zeCommandListGetFlags;
-        17 zeCommandListImmediateGetFlags; 17 zeCommandListImmediateGetMode;
-        17 zeCommandListImmediateGetPriority; 17 zeCommandListBeginGraphCaptureExt;
+        16 zeCommandListAppendMemoryCopyWithParameters(list: ze_command_list_handle_t,
+            to: *mut c_void, from: *const c_void, size: usize, next: *const c_void,
+            signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
+        16 zeCommandListAppendMemoryFillWithParameters(list: ze_command_list_handle_t,
+            to: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize,
+            next: *const c_void, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        16 zeCommandListImmediateAppendCommandListsWithParameters(list: ze_command_list_handle_t,
+            count: u32, lists: *const ze_command_list_handle_t, next: *const c_void,
+            signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
+        17 zeCommandListGetFlags(list: ze_command_list_handle_t, flags: *mut u32);
+        17 zeCommandListImmediateGetFlags(list: ze_command_list_handle_t, flags: *mut u32);
+        17 zeCommandListImmediateGetMode(list: ze_command_list_handle_t, mode: *mut u32);
+        17 zeCommandListImmediateGetPriority(list: ze_command_list_handle_t, priority: *mut u32);
+        17 zeCommandListBeginGraphCaptureExt;
         17 zeCommandListBeginCaptureIntoGraphExt; 17 zeCommandListIsGraphCaptureEnabledExt;
         17 zeCommandListEndGraphCaptureExt; 17 zeCommandListGetGraphExt;
-        17 zeCommandListAppendGraphExt; 17 zeCommandListAppendHostFunction;
+        17 zeCommandListAppendGraphExt;
+        17 zeCommandListAppendHostFunction(list: ze_command_list_handle_t,
+            function: Option<ze_host_function_callback_t>, data: *mut c_void, next: *const c_void,
+            signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
     }
     zeGetCommandListExpProcAddrTable {
         9 zeCommandListCreateCloneExp;

@@ -1,4 +1,4 @@
-//! Opaque handles. They are numbers here, because neither side reads through one.
+//! Opaque handles. They are numbers here, because only a loader reads through one.
 
 use std::fmt;
 
@@ -37,10 +37,8 @@ handles! {
     ze_module_handle_t
     ze_module_build_log_handle_t
     ze_kernel_handle_t
-    ze_physical_mem_handle_t
+    zes_mem_handle_t
 }
 
 pub type zes_driver_handle_t = ze_driver_handle_t;
 pub type zes_device_handle_t = ze_device_handle_t;
-
-handles!(zes_mem_handle_t);

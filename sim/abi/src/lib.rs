@@ -6,6 +6,7 @@
 
 mod architecture;
 mod constants;
+mod dispatch;
 mod functions;
 mod handles;
 mod result;
@@ -14,8 +15,9 @@ mod tables;
 
 pub use architecture::{ARCHITECTURES, ip_version};
 pub use constants::*;
+pub use dispatch::{DIRECTORIES, Directory};
 pub use handles::*;
 pub use result::ze_result_t;
 pub use std::ffi::{c_char, c_void};
 pub use structures::*;
-pub use tables::{Api, Slot, TABLES, Table, TableGetter, slots};
+pub use tables::{Api, Slot, TABLES, Table, TableGetter, slots, ze_host_function_callback_t};

@@ -72,6 +72,7 @@ structures! {
     ze_driver_properties_t = 0x1 { uuid: [u8; 16], driverVersion: u32 }
     ze_driver_ipc_properties_t = 0x2 { flags: u32 }
     ze_driver_memory_free_ext_properties_t = 0x1_0009 { freePolicies: u32 }
+    ze_driver_ddi_handles_ext_properties_t = 0x2_0027 { flags: u32 }
     ze_driver_extension_properties_t { name: [u8; 256], version: u32 }
 
     ze_device_properties_t = 0x3 {
@@ -128,7 +129,6 @@ structures! {
     ze_relaxed_allocation_limits_exp_desc_t = 0x2_0001 { flags: u32 }
     ze_memory_allocation_properties_t = 0x17 { r#type: u32, id: u64, pageSize: u64 }
     ze_memory_free_ext_desc_t = 0x1_000a { freePolicy: u32 }
-    ze_physical_mem_desc_t = 0x20 { flags: u32, size: usize }
 
     ze_command_queue_desc_t = 0xe { ordinal: u32, index: u32, flags: u32, mode: u32, priority: u32 }
     ze_command_list_desc_t = 0xf { commandQueueGroupOrdinal: u32, flags: u32 }

@@ -5,6 +5,8 @@ use crate::*;
 /// What a driver or a loader exports for each table.
 pub type TableGetter = unsafe extern "C" fn(version: u32, table: *mut *const c_void) -> ze_result_t;
 
+pub type ze_host_function_callback_t = unsafe extern "C" fn(data: *mut c_void);
+
 /// A dispatch table: an array of function pointers that its getter fills.
 pub struct Table {
     pub getter: &'static str,

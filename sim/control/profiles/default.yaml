@@ -21,6 +21,7 @@ extensions:
   - ZE_extension_device_cache_line_size
   - ZE_extension_device_ip_version
   - ZE_extension_device_usablemem_size_properties
+  - ZE_extension_driver_ddi_handles
   - ZE_extension_eu_count
   - ZE_extension_float_atomics
   - ZE_extension_kernel_max_group_size_properties

@@ -1,29 +1,27 @@
-//! Handles are serial numbers that are never reused, so a stale one is always recognised, and
-//! nothing is read through a handle before it is known to be good.
+//! Handles are addresses that are never reused, so a stale one is always recognised. The driver
+//! looks them up, and never reads through one.
 
 use crate::api::{self, BuildLog};
 use crate::caller::FromCaller;
 use crate::error::require;
+use crate::headers::Headers;
 use crate::{Error, Result, caller, guard, state};
 use parking_lot::RwLock;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use zesim_abi::*;
 use zesim_core::{Context, Device, Kernel, Platform};
 
-/// Far from small integers, which are the commonest wrong handles.
-const FIRST: usize = 0x2e51_0000_0000;
-/// Keeps handles aligned like the pointers that callers take them for.
-const STEP: usize = 16;
-
 struct Table {
     objects: FxHashMap<usize, Arc<dyn Any + Send + Sync>>,
-    next: usize,
+    headers: Headers,
 }
 
-static TABLE: RwLock<Table> =
-    RwLock::new(Table { objects: FxHashMap::with_hasher(FxBuildHasher), next: FIRST });
+static TABLE: LazyLock<RwLock<Table>> = LazyLock::new(|| {
+    let headers = Headers::new().expect("the process can map a small file");
+    RwLock::new(Table { objects: FxHashMap::default(), headers })
+});
 
 pub(crate) trait Handle: Copy {
     type Object: Any + Send + Sync;
@@ -79,8 +77,7 @@ handles! {
 
 pub(crate) fn create<H: Handle>(object: Arc<H::Object>) -> H {
     let mut table = TABLE.write();
-    let number = table.next;
-    table.next += STEP;
+    let number = table.headers.issue();
     table.objects.insert(number, object);
     guard::trace_detail(|| format!("new {} {number:#x}", H::NOUN));
     H::from_number(number)
@@ -92,7 +89,7 @@ pub(crate) fn get<H: Handle>(handle: H) -> Result<Arc<H::Object>> {
     let table = TABLE.read();
     let message = match table.objects.get(&number).map(|object| object.clone().downcast()) {
         Some(Ok(object)) => return Ok(object),
-        None if (FIRST..table.next).contains(&number) && number.is_multiple_of(STEP) => {
+        None if table.headers.has_issued(number) => {
             format!("stale handle: the {noun} {number:#x} was destroyed")
         }
         _ => format!("invalid handle: {number:#x} is no {noun}"),

@@ -8,6 +8,7 @@ mod caller;
 mod error;
 mod guard;
 mod handles;
+mod headers;
 mod loader;
 mod state;
 mod tables;

@@ -68,14 +68,26 @@ unsafe fn fill(
     ze_result_t::SUCCESS
 }
 
+/// The table of any getter, with room for slots that are not in our list.
+pub(crate) fn filled(getter: &str) -> Vec<*const c_void> {
+    const ROOM: usize = 128;
+    extern "C" fn refuse() -> ze_result_t {
+        ze_result_t::UNSUPPORTED_FEATURE
+    }
+    let listed = TABLES.iter().position(|table| table.getter == getter && !table.slots.is_empty());
+    listed.map_or(vec![refuse as *const c_void; ROOM], |index| {
+        let mut functions = vec![std::ptr::null(); ROOM];
+        // SAFETY: there is room for every slot that we know of.
+        unsafe { GETTERS[index](NEWEST_VERSION, functions.as_mut_ptr()) };
+        functions
+    })
+}
+
 /// The address of a function that we implement.
 pub(crate) fn find(name: &str) -> Option<*const c_void> {
-    TABLES.iter().zip(GETTERS).find_map(|(table, getter)| {
+    TABLES.iter().find_map(|table| {
         let index = table.slots.iter().position(|slot| slot.declared && slot.name == name)?;
-        let mut functions = vec![std::ptr::null(); table.slots.len()];
-        // SAFETY: there is room for every slot that we know of.
-        unsafe { getter(NEWEST_VERSION, functions.as_mut_ptr()) };
-        Some(functions[index])
+        Some(filled(table.getter)[index])
     })
 }
 

@@ -1,8 +1,10 @@
 //! The table of allocations, which every check on an address consults.
 
+mod access;
 mod block;
 mod context;
 
+pub(crate) use access::Access;
 pub use context::{Context, FreePolicy, Request};
 
 use crate::error::require;
@@ -110,37 +112,6 @@ impl Memory {
         pins.retain(|pin| pin.strong_count() > 0);
         pins.push(Arc::downgrade(&pin));
         pin
-    }
-
-    /// Checks a range that a command reads or writes; `access` is such as "a copy writes".
-    pub fn check(&self, access: &str, address: usize, size: usize) -> Result<()> {
-        require!(address != 0, NullPointer, "{access} through a null pointer");
-        let misuse = if self.checks && size > 0 { self.misuse(address, size) } else { None };
-        let (fault, kind, place) = match misuse {
-            Some(misuse) => misuse,
-            None if is_mapped(address, size) => return Ok(()),
-            None => ("wild pointer", ErrorKind::InvalidArgument, format!("at {address:#x}")),
-        };
-        Err(Error::bug(kind, format!("{fault}: {access} {size} bytes {place}")))
-    }
-
-    fn misuse(&self, address: usize, size: usize) -> Option<(&'static str, ErrorKind, String)> {
-        let place = |start: usize, what: &dyn fmt::Display| {
-            format!("at offset {} of {what}", address.wrapping_sub(start) as isize)
-        };
-        let overrun = |place| ("out-of-bounds access", ErrorKind::InvalidSize, place);
-        if let Some(Entry { info, state, .. }) = self.table.read().around(address) {
-            return if *state == State::Freed {
-                Some(("use after free", ErrorKind::InvalidArgument, place(info.address, info)))
-            } else {
-                (!info.holds(address, size)).then(|| overrun(place(info.address, info)))
-            };
-        }
-        let variable = zesim_exec::variable_at(address as u64)?;
-        (size as u64 > variable.address + variable.size - address as u64).then(|| {
-            let what = format!("a module's variable of {} bytes", variable.size);
-            overrun(place(variable.address as usize, &what))
-        })
     }
 
     fn find(&self, address: usize) -> Option<AllocationInfo> {
@@ -270,16 +241,4 @@ impl zesim_exec::Allocations for Memory {
             freed: *state == State::Freed,
         })
     }
-}
-
-/// Whether the process has memory at every address of the range.
-fn is_mapped(address: usize, size: usize) -> bool {
-    // SAFETY: sysconf has no preconditions.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    let start = address - address % page;
-    size == 0
-        || address.checked_add(size).filter(|&end| end <= isize::MAX as usize).is_some_and(|end| {
-            // SAFETY: an asynchronous msync changes nothing, and takes any address.
-            unsafe { libc::msync(start as *mut _, end - start, libc::MS_ASYNC) == 0 }
-        })
 }

@@ -96,11 +96,10 @@ impl Activity {
 
     /// With `wait`, returns only when that work has ended or is held up by an event.
     pub(crate) fn keep_until_submitted_work_ends(&self, value: Arc<dyn Send + Sync>, wait: bool) {
+        let holder = Operation::call(move || drop(value.clone()));
         let busy = self.streams().into_iter().filter(|stream| stream.is_busy());
-        let marks: Vec<_> = busy
-            .map(|stream| (stream.push_if_busy(Operation::keep(value.clone())), stream))
-            .collect();
-        drop(value);
+        let marks: Vec<_> = busy.map(|one| (one.push_if_busy(holder.clone()), one)).collect();
+        drop(holder);
         if wait && !marks.is_empty() {
             let settled = |(mark, stream): &(u64, Arc<Stream>)| stream.cannot_advance_to(*mark);
             let _ = self.wait(None, || match marks.iter().all(settled) {

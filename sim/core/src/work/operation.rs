@@ -4,6 +4,7 @@ use super::event::Signal;
 use super::{Event, Span, now};
 use crate::error::require;
 use crate::kernel::{GroupCount, Launch};
+use crate::memory::Access::{self, Read, Write};
 use crate::memory::Memory;
 use crate::{Error, ErrorKind, Result};
 use std::ptr;
@@ -32,7 +33,7 @@ enum Action {
     Reset(Arc<Signal>),
     WriteTime { to: usize },
     WriteSpans(Vec<(Arc<Event>, usize)>),
-    Keep { _value: Arc<dyn Send + Sync> },
+    Call(Box<dyn Fn() + Send + Sync>),
 }
 
 /// Addresses are checked when an operation is appended, and again when it runs.
@@ -75,8 +76,8 @@ impl Operation {
         Self::new(Action::Launch(launch, groups))
     }
 
-    pub(super) fn keep(value: Arc<dyn Send + Sync>) -> Self {
-        Self::new(Action::Keep { _value: value })
+    pub fn call(function: impl Fn() + Send + Sync + 'static) -> Self {
+        Self::new(Action::Call(Box::new(function)))
     }
 
     fn new(action: Action) -> Self {
@@ -86,22 +87,23 @@ impl Operation {
     pub(super) fn check(&self, memory: &Memory) -> Result<()> {
         match self.0.as_deref() {
             Some(&Action::Copy { to, from, size }) => {
-                memory.check("a copy writes", to, size)?;
-                memory.check("a copy reads", from, size)
+                memory.check("a copy", Write, to, size)?;
+                memory.check("a copy", Read, from, size)
             }
             Some(&Action::CopyGrid { to, from, extent }) => {
-                to.check(memory, "a region copy writes", extent)?;
-                from.check(memory, "a region copy reads", extent)
+                to.check(memory, Write, extent)?;
+                from.check(memory, Read, extent)
             }
-            Some(&Action::Fill { to, size, .. }) => memory.check("a fill writes", to, size),
-            Some(&Action::WriteTime { to }) => memory.check("a timestamp writes", to, 8),
+            Some(&Action::Fill { to, size, .. }) => memory.check("a fill", Write, to, size),
+            Some(&Action::WriteTime { to }) => memory.check("a timestamp", Write, to, 8),
             Some(Action::WriteSpans(targets)) => {
-                targets.iter().try_for_each(|(_, to)| memory.check("a timestamp writes", *to, 32))
+                targets.iter().try_for_each(|(_, to)| memory.check("a timestamp", Write, *to, 32))
             }
             Some(&Action::Launch(_, GroupCount::Indirect { address, gate })) => {
-                let access = "an indirect launch reads";
-                memory.check(access, address, 12)?;
-                gate.map_or(Ok(()), |(address, _)| memory.check(access, address, 4))
+                memory.check("an indirect launch", Read, address, 12)?;
+                gate.map_or(Ok(()), |(address, _)| {
+                    memory.check("an indirect launch", Read, address, 4)
+                })
             }
             _ => Ok(()),
         }
@@ -145,7 +147,7 @@ impl Action {
                         }
                     }
                 }
-                Self::Keep { .. } => {}
+                Self::Call(ref function) => function(),
             }
         }
         Ok(())
@@ -162,10 +164,15 @@ impl Grid {
     }
 
     /// Checks from the grid's own address, so that a far origin cannot land in other memory.
-    fn check(&self, memory: &Memory, access: &str, [width, rows, slices]: [u32; 3]) -> Result<()> {
+    fn check(
+        &self,
+        memory: &Memory,
+        access: Access,
+        [width, rows, slices]: [u32; 3],
+    ) -> Result<()> {
         let end = self.at(rows - 1, slices - 1) + u128::from(width);
         let size = usize::try_from(end - self.address as u128).unwrap_or(usize::MAX);
-        memory.check(access, self.address, size)
+        memory.check("a region copy", access, self.address, size)
     }
 }
 

@@ -1,19 +1,16 @@
-//! The commands that can be appended to a list.
+//! The commands that can be appended to a list, apart from launches.
 
-use super::kernel::MAX_COOPERATIVE_GROUPS;
 use super::queue::commands_of;
 use super::{Event, List, check_at_most};
-use crate::caller::{Array, array};
+use crate::caller::Array;
 use crate::error::require;
-use crate::{Result, guard, handles};
+use crate::{Error, Result, handles};
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::{
-    Command, Context, Device, Grid, GroupCount, Kernel, MAX_FILL_PATTERN, Operation, Parameter,
-};
+use zesim_core::{Command, Context, Device, Grid, MAX_FILL_PATTERN, Operation};
 
-type Signal = Option<Arc<Event>>;
-type Events = Array<ze_event_handle_t>;
+pub(super) type Signal = Option<Arc<Event>>;
+pub(super) type Events = Array<ze_event_handle_t>;
 
 fn events(handles: Events, count: u32) -> Result<Vec<Arc<zesim_core::Event>>> {
     require!(count == 0 || !handles.is_null(), INVALID_SIZE, "the {count} events are missing");
@@ -26,7 +23,7 @@ fn command(operation: Operation, signal: Signal, count: u32, waits: Events) -> R
 }
 
 impl List {
-    fn append(
+    pub(super) fn append(
         &self,
         operation: Operation,
         signal: Signal,
@@ -226,112 +223,59 @@ pub(crate) fn zeCommandListAppendQueryKernelTimestamps(
     list.append(unsafe { Operation::write_spans(targets) }, signal, wait_count, waits)
 }
 
-fn counts(groups: &ze_group_count_t) -> [u32; 3] {
-    [groups.groupCountX, groups.groupCountY, groups.groupCountZ]
-}
-
-pub(crate) fn zeCommandListAppendLaunchKernel(
+pub(crate) fn zeCommandListAppendHostFunction(
     list: Arc<List>,
-    kernel: Arc<Kernel>,
-    groups: &ze_group_count_t,
+    function: Option<ze_host_function_callback_t>,
+    data: *mut c_void,
+    _next: *const c_void,
     signal: Signal,
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    guard::trace_detail(|| format!("{:?} groups of `{}`", counts(groups), kernel.readable_name()));
-    list.append(kernel.launch(GroupCount::Given(counts(groups)))?, signal, wait_count, waits)
+    let null = || Error::new(ze_result_t::INVALID_NULL_POINTER, "`function` is null");
+    let (function, data) = (function.ok_or_else(null)?, data as usize);
+    // SAFETY: the caller promises a function that takes this data on any thread.
+    let call = Operation::call(move || unsafe { function(data as *mut c_void) });
+    list.append(call, signal, wait_count, waits)
 }
 
-pub(crate) fn zeCommandListAppendLaunchCooperativeKernel(
+// The parameters that these three can be given are hints about hardware.
+
+pub(crate) fn zeCommandListAppendMemoryCopyWithParameters(
     list: Arc<List>,
-    kernel: Arc<Kernel>,
-    groups: &ze_group_count_t,
+    to: *mut c_void,
+    from: *const c_void,
+    size: usize,
+    _next: *const c_void,
     signal: Signal,
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    require!(
-        counts(groups).into_iter().fold(1, u32::saturating_mul) <= MAX_COOPERATIVE_GROUPS,
-        INVALID_ARGUMENT,
-        "a cooperative launch has at most {MAX_COOPERATIVE_GROUPS} group"
-    );
-    zeCommandListAppendLaunchKernel(list, kernel, groups, signal, wait_count, waits)
+    zeCommandListAppendMemoryCopy(list, to, from, size, signal, wait_count, waits)
 }
 
-pub(crate) fn zeCommandListAppendLaunchKernelWithParameters(
+pub(crate) fn zeCommandListAppendMemoryFillWithParameters(
     list: Arc<List>,
-    kernel: Arc<Kernel>,
-    groups: &ze_group_count_t,
-    next: *const c_void,
+    to: *mut c_void,
+    pattern: Array<u8>,
+    pattern_size: usize,
+    size: usize,
+    _next: *const c_void,
     signal: Signal,
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    type Cooperative = ze_command_list_append_launch_kernel_param_cooperative_desc_t;
-    // SAFETY: the chain is the caller's.
-    let launch = match unsafe { crate::caller::chained::<Cooperative>(next) } {
-        Some(desc) if desc.isCooperative != 0 => zeCommandListAppendLaunchCooperativeKernel,
-        _ => zeCommandListAppendLaunchKernel,
-    };
-    launch(list, kernel, groups, signal, wait_count, waits)
+    zeCommandListAppendMemoryFill(list, to, pattern, pattern_size, size, signal, wait_count, waits)
 }
 
-/// Each of `arguments` points to a value, or to the size of a local buffer.
-pub(crate) fn zeCommandListAppendLaunchKernelWithArguments(
-    list: Arc<List>,
-    kernel: Arc<Kernel>,
-    groups: ze_group_count_t,
-    size: ze_group_size_t,
-    arguments: Array<*const c_void>,
-    next: *const c_void,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    kernel.set_group_size([size.groupSizeX, size.groupSizeY, size.groupSizeZ])?;
-    let values = arguments.first(kernel.parameters().len())?;
-    for ((index, parameter), &value) in (0..).zip(kernel.parameters()).zip(values) {
-        let size = if let Parameter::Value(size) = *parameter { size } else { size_of::<usize>() };
-        // SAFETY: the caller promises a value of the parameter's type.
-        let bytes = unsafe { array(value.cast::<u8>(), size) };
-        if *parameter == Parameter::Local {
-            let size = usize::from_ne_bytes(bytes?.try_into().unwrap_or_default());
-            kernel.set_argument(index, size, || None)?;
-        } else {
-            kernel.set_argument(index, size, || bytes.as_deref().ok())?;
-        }
-    }
-    zeCommandListAppendLaunchKernelWithParameters(
-        list, kernel, &groups, next, signal, wait_count, waits,
-    )
-}
-
-pub(crate) fn zeCommandListAppendLaunchKernelIndirect(
-    list: Arc<List>,
-    kernel: Arc<Kernel>,
-    groups: *const ze_group_count_t,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    let groups = GroupCount::Indirect { address: groups as usize, gate: None };
-    list.append(kernel.launch(groups)?, signal, wait_count, waits)
-}
-
-pub(crate) fn zeCommandListAppendLaunchMultipleKernelsIndirect(
+pub(crate) fn zeCommandListImmediateAppendCommandListsWithParameters(
     list: Arc<List>,
     count: u32,
-    kernels: Array<ze_kernel_handle_t>,
-    launches: *const u32,
-    groups: *const ze_group_count_t,
+    lists: Array<ze_command_list_handle_t>,
+    _next: *const c_void,
     signal: Signal,
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    for (index, kernel) in (0..).zip(handles::get_all(kernels, count)?) {
-        let address = groups.wrapping_add(index as usize) as usize;
-        let groups = GroupCount::Indirect { address, gate: Some((launches as usize, index)) };
-        list.append(kernel.launch(groups)?, None, wait_count, waits)?;
-    }
-    list.append(Operation::default(), signal, wait_count, waits)
+    zeCommandListImmediateAppendCommandListsExp(list, count, lists, signal, wait_count, waits)
 }

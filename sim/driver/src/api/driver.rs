@@ -9,8 +9,6 @@ use std::sync::Arc;
 use zesim_abi::*;
 use zesim_core::Platform;
 
-const API_VERSION: u32 = version(1, 15);
-
 pub(crate) fn zeInit(flags: u32) -> Result<()> {
     check_at_most(3, flags, "flags")?;
     let wanted = flags == 0 || flags & ZE_INIT_FLAG_GPU_ONLY != 0;
@@ -36,7 +34,7 @@ pub(crate) fn zeDriverGet(count: Out<u32>, drivers: Option<Out<ze_driver_handle_
 }
 
 pub(crate) fn zeDriverGetApiVersion(_: Arc<Platform>, version: Out<u32>) -> Result<()> {
-    version.set(API_VERSION);
+    version.set(NEWEST_VERSION);
     Ok(())
 }
 
@@ -54,6 +52,10 @@ pub(crate) fn zeDriverGetProperties(
     out.fill(ze_driver_properties_t {
         uuid: text_field("zesim driver"),
         driverVersion: major << 24 | minor << 16 | patch,
+        ..Default::default()
+    });
+    out.fill_chained(ze_driver_ddi_handles_ext_properties_t {
+        flags: ZE_DRIVER_DDI_HANDLE_EXT_FLAG_DDI_HANDLE_EXT_SUPPORTED,
         ..Default::default()
     });
     out.fill_chained(ze_driver_memory_free_ext_properties_t {

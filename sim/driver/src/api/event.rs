@@ -1,6 +1,6 @@
 //! Event pools, events and fences.
 
-use super::{Queue, check_at_most, timeout};
+use super::{Queue, check_at_most, getters, timeout};
 use crate::caller::{Array, Out, chained};
 use crate::error::require;
 use crate::{Result, handles, state};
@@ -49,19 +49,6 @@ pub(crate) fn zeEventPoolCreate(
 
 pub(crate) fn zeEventPoolDestroy(pool: ze_event_pool_handle_t) -> Result<()> {
     handles::destroy(pool)
-}
-
-pub(crate) fn zeEventPoolGetContextHandle(
-    pool: Arc<EventPool>,
-    context: Out<ze_context_handle_t>,
-) -> Result<()> {
-    context.set(pool.context);
-    Ok(())
-}
-
-pub(crate) fn zeEventPoolGetFlags(pool: Arc<EventPool>, flags: Out<u32>) -> Result<()> {
-    flags.set(pool.flags);
-    Ok(())
 }
 
 fn create_event(
@@ -131,24 +118,6 @@ pub(crate) fn zeEventQueryKernelTimestamp(
     Ok(())
 }
 
-pub(crate) fn zeEventGetEventPool(
-    event: Arc<Event>,
-    pool: Out<ze_event_pool_handle_t>,
-) -> Result<()> {
-    pool.set(event.pool);
-    Ok(())
-}
-
-pub(crate) fn zeEventGetSignalScope(event: Arc<Event>, scope: Out<u32>) -> Result<()> {
-    scope.set(event.signal_scope);
-    Ok(())
-}
-
-pub(crate) fn zeEventGetWaitScope(event: Arc<Event>, scope: Out<u32>) -> Result<()> {
-    scope.set(event.wait_scope);
-    Ok(())
-}
-
 pub(crate) fn zeFenceCreate(
     queue: Arc<Queue>,
     desc: &ze_fence_desc_t,
@@ -175,4 +144,12 @@ pub(crate) fn zeFenceQueryStatus(fence: Arc<Fence>) -> Result<()> {
 
 pub(crate) fn zeFenceReset(fence: Arc<Fence>) -> Result<()> {
     Ok(fence.core.reset_from_host()?)
+}
+
+getters! {
+    zeEventPoolGetContextHandle(pool: EventPool) -> ze_context_handle_t = pool.context;
+    zeEventPoolGetFlags(pool: EventPool) -> u32 = pool.flags;
+    zeEventGetEventPool(event: Event) -> ze_event_pool_handle_t = event.pool;
+    zeEventGetSignalScope(event: Event) -> u32 = event.signal_scope;
+    zeEventGetWaitScope(event: Event) -> u32 = event.wait_scope;
 }

@@ -7,6 +7,7 @@ mod device;
 mod driver;
 mod event;
 mod kernel;
+mod launch;
 mod memory;
 mod module;
 mod queue;
@@ -17,6 +18,7 @@ pub(crate) use device::*;
 pub(crate) use driver::*;
 pub(crate) use event::*;
 pub(crate) use kernel::*;
+pub(crate) use launch::*;
 pub(crate) use memory::*;
 pub(crate) use module::*;
 pub(crate) use queue::*;
@@ -25,6 +27,18 @@ pub(crate) use sysman::*;
 use crate::Result;
 use crate::error::require;
 use std::time::Duration;
+
+/// Entry points that give one value about one object.
+macro_rules! getters {
+    ($($name:ident($object:ident: $type:ty) -> $output:ty = $value:expr;)*) => {$(
+        pub(crate) fn $name($object: Arc<$type>, out: Out<$output>) -> Result<()> {
+            out.set($value);
+            Ok(())
+        }
+    )*};
+}
+
+use getters;
 
 /// Refuses an enumerator or a set of flags beyond those that the specification defines.
 fn check_at_most(largest: u32, value: u32, name: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Command queues, and the life of command lists.
 
 use super::device::QUEUES_IN_GROUP;
-use super::{Fence, check_at_most, timeout};
+use super::{Fence, check_at_most, getters, timeout};
 use crate::caller::{Array, Out};
 use crate::error::require;
 use crate::{Result, handles, state};
@@ -12,13 +12,22 @@ use zesim_core::{Command, Context, Device};
 pub(crate) struct Queue {
     pub(super) device: Arc<Device>,
     core: zesim_core::Queue,
-    index: u32,
+    options: Options,
 }
 
 pub(crate) struct List {
     pub(super) core: zesim_core::List,
     context: ze_context_handle_t,
+    options: Options,
+}
+
+/// What a queue or a list was created with. Only the mode makes a difference to us.
+#[derive(Clone, Copy, Default)]
+struct Options {
     index: u32,
+    flags: u32,
+    mode: u32,
+    priority: u32,
 }
 
 fn check_group(ordinal: u32) -> Result<()> {
@@ -26,14 +35,26 @@ fn check_group(ordinal: u32) -> Result<()> {
     Ok(())
 }
 
-/// Checks a descriptor, and says whether it asks for a synchronous queue.
-fn is_synchronous(desc: &ze_command_queue_desc_t) -> Result<bool> {
-    check_group(desc.ordinal)?;
-    require!(desc.index < QUEUES_IN_GROUP, INVALID_ARGUMENT, "there is no queue {}", desc.index);
-    check_at_most(0x7, desc.flags, "flags")?;
-    check_at_most(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, desc.mode, "mode")?;
-    check_at_most(2, desc.priority, "priority")?;
-    Ok(desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS)
+impl Options {
+    fn of(desc: &ze_command_queue_desc_t) -> Result<Self> {
+        let ze_command_queue_desc_t { ordinal, index, flags, mode, priority, .. } = *desc;
+        check_group(ordinal)?;
+        require!(index < QUEUES_IN_GROUP, INVALID_ARGUMENT, "there is no queue {index}");
+        check_at_most(0x7, flags, "flags")?;
+        check_at_most(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, mode, "mode")?;
+        check_at_most(2, priority, "priority")?;
+        Ok(Self { index, flags, mode, priority })
+    }
+
+    fn synchronous(self) -> bool {
+        self.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS
+    }
+}
+
+impl List {
+    fn immediate_options(&self) -> Result<Options> {
+        Ok(self.core.queue().map(|_| self.options)?)
+    }
 }
 
 /// The commands of closed lists, one list after another.
@@ -55,8 +76,9 @@ pub(crate) fn zeCommandQueueCreate(
     desc: &ze_command_queue_desc_t,
     queue: Out<ze_command_queue_handle_t>,
 ) -> Result<()> {
-    let core = zesim_core::Queue::new(device.clone(), is_synchronous(desc)?);
-    queue.set(handles::create(Arc::new(Queue { device, core, index: desc.index })));
+    let options = Options::of(desc)?;
+    let core = zesim_core::Queue::new(device.clone(), options.synchronous());
+    queue.set(handles::create(Arc::new(Queue { device, core, options })));
     Ok(())
 }
 
@@ -84,16 +106,6 @@ pub(crate) fn zeCommandQueueSynchronize(queue: Arc<Queue>, nanoseconds: u64) -> 
     Ok(queue.core.synchronize(timeout(nanoseconds))?)
 }
 
-pub(crate) fn zeCommandQueueGetOrdinal(_: Arc<Queue>, ordinal: Out<u32>) -> Result<()> {
-    ordinal.set(0);
-    Ok(())
-}
-
-pub(crate) fn zeCommandQueueGetIndex(queue: Arc<Queue>, index: Out<u32>) -> Result<()> {
-    index.set(queue.index);
-    Ok(())
-}
-
 pub(crate) fn zeCommandListCreate(
     context: ze_context_handle_t,
     device: Arc<Device>,
@@ -103,8 +115,9 @@ pub(crate) fn zeCommandListCreate(
     handles::get(context)?;
     check_group(desc.commandQueueGroupOrdinal)?;
     check_at_most(0x3f, desc.flags, "flags")?;
+    let options = Options { flags: desc.flags, ..Options::default() };
     let core = zesim_core::List::regular(device);
-    list.set(handles::create(Arc::new(List { core, context, index: 0 })));
+    list.set(handles::create(Arc::new(List { core, context, options })));
     Ok(())
 }
 
@@ -115,8 +128,9 @@ pub(crate) fn zeCommandListCreateImmediate(
     list: Out<ze_command_list_handle_t>,
 ) -> Result<()> {
     handles::get(context)?;
-    let core = zesim_core::List::immediate(device, is_synchronous(desc)?);
-    list.set(handles::create(Arc::new(List { core, context, index: desc.index })));
+    let options = Options::of(desc)?;
+    let core = zesim_core::List::immediate(device, options.synchronous());
+    list.set(handles::create(Arc::new(List { core, context, options })));
     Ok(())
 }
 
@@ -138,34 +152,21 @@ pub(crate) fn zeCommandListHostSynchronize(list: Arc<List>, nanoseconds: u64) ->
     Ok(list.core.queue()?.synchronize(timeout(nanoseconds))?)
 }
 
-pub(crate) fn zeCommandListGetDeviceHandle(
-    list: Arc<List>,
-    device: Out<ze_device_handle_t>,
-) -> Result<()> {
-    device.set(state::driver()?.devices[list.core.device().index]);
-    Ok(())
-}
-
-pub(crate) fn zeCommandListGetContextHandle(
-    list: Arc<List>,
-    context: Out<ze_context_handle_t>,
-) -> Result<()> {
-    context.set(list.context);
-    Ok(())
-}
-
-pub(crate) fn zeCommandListGetOrdinal(_: Arc<List>, ordinal: Out<u32>) -> Result<()> {
-    ordinal.set(0);
-    Ok(())
-}
-
-pub(crate) fn zeCommandListImmediateGetIndex(list: Arc<List>, index: Out<u32>) -> Result<()> {
-    list.core.queue()?;
-    index.set(list.index);
-    Ok(())
-}
-
-pub(crate) fn zeCommandListIsImmediate(list: Arc<List>, answer: Out<u8>) -> Result<()> {
-    answer.set(list.core.queue().is_ok().into());
-    Ok(())
+getters! {
+    zeCommandQueueGetOrdinal(_queue: Queue) -> u32 = 0;
+    zeCommandQueueGetIndex(queue: Queue) -> u32 = queue.options.index;
+    zeCommandQueueGetFlags(queue: Queue) -> u32 = queue.options.flags;
+    zeCommandQueueGetMode(queue: Queue) -> u32 = queue.options.mode;
+    zeCommandQueueGetPriority(queue: Queue) -> u32 = queue.options.priority;
+    zeCommandListGetContextHandle(list: List) -> ze_context_handle_t = list.context;
+    zeCommandListGetDeviceHandle(list: List) -> ze_device_handle_t =
+        state::driver()?.devices[list.core.device().index];
+    zeCommandListGetOrdinal(_list: List) -> u32 = 0;
+    zeCommandListGetFlags(list: List) -> u32 =
+        list.immediate_options().map_or(list.options.flags, |_| 0);
+    zeCommandListIsImmediate(list: List) -> u8 = list.core.queue().is_ok().into();
+    zeCommandListImmediateGetIndex(list: List) -> u32 = list.immediate_options()?.index;
+    zeCommandListImmediateGetFlags(list: List) -> u32 = list.immediate_options()?.flags;
+    zeCommandListImmediateGetMode(list: List) -> u32 = list.immediate_options()?.mode;
+    zeCommandListImmediateGetPriority(list: List) -> u32 = list.immediate_options()?.priority;
 }

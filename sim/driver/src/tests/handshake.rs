@@ -67,9 +67,9 @@ fn a_query_fills_the_chained_structures_that_it_knows() {
 }
 
 #[rstest]
-#[case::asks(0, 16, 0)]
+#[case::asks(0, 17, 0)]
 #[case::truncates(2, 2, 2)]
-#[case::lowers(30, 16, 16)]
+#[case::lowers(30, 17, 17)]
 fn a_list_query_respects_its_count(
     #[case] mut count: u32,
     #[case] told: u32,
@@ -79,4 +79,23 @@ fn a_list_query_respects_its_count(
     ok!(zeDriverGetExtensionProperties(Gpu::new().driver, &mut count, extensions.as_mut_ptr()));
     assert_eq!(count, told);
     assert_eq!(extensions.iter().filter(|one| one.name.starts_with(b"ZE_")).count(), filled);
+}
+
+#[test]
+fn every_handle_leads_to_the_tables_even_when_stale() {
+    let gpu = Gpu::new();
+    let desc = Default::default();
+    let handles = (0..40_000).map(|_| {
+        let event = get!(zeEventCounterBasedCreate(gpu.context, gpu.device, &desc));
+        ok!(zeEventDestroy(event));
+        event.0
+    });
+    let handles = std::collections::BTreeSet::from_iter(handles);
+    assert_eq!(handles.len(), 40_000);
+    for handle in handles.into_iter().step_by(1000) {
+        // SAFETY: the specification says what a handle points at. The fifth table is the global one.
+        let init = unsafe { *((**(handle as *const *const Directory)).tables[4] as *const _) };
+        assert_eq!(Some(init), tables::find("zeInit"));
+        refused!(INVALID_NULL_HANDLE, "stale", zeEventDestroy(ze_event_handle_t(handle)));
+    }
 }

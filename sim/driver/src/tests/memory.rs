@@ -48,7 +48,7 @@ fn a_bad_free_is_named() {
     refused!(
         INVALID_ARGUMENT,
         "is not an allocation",
-        zeMemFree(context, (&raw mut *&mut 0).cast())
+        zeMemFree(context, untyped(&gpu).cast_mut())
     );
     ok!(zeMemFree(context, start));
     refused!(INVALID_ARGUMENT, "double free of a shared allocation", zeMemFree(context, start));
@@ -72,6 +72,17 @@ fn a_copy_outside_an_allocation_is_refused(
         code
     );
     assert!(last_error().contains(words), "{}", last_error());
+}
+
+#[test]
+fn a_copy_into_read_only_memory_is_refused() {
+    let gpu = Gpu::new();
+    let (list, to, from) = (gpu.list(), c"constant".as_ptr().cast_mut().cast(), gpu.words().0);
+    refused!(
+        INVALID_ARGUMENT,
+        "wild pointer",
+        zeCommandListAppendMemoryCopy(list, to, from, 4, NO_EVENT, 0, null())
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod handshake;
 mod kernels;
 mod memory;
 mod random;
+mod support;
 mod work;
 
 use crate::{guard, tables};
@@ -112,11 +113,16 @@ impl Gpu {
     fn module(self) -> ze_module_handle_t {
         static SPIRV: LazyLock<Vec<u8>> =
             LazyLock::new(|| zesim_spirv::assemble(include_str!("kernels.spvasm")).unwrap());
-        let (inputSize, pInputModule) = (SPIRV.len(), SPIRV.as_ptr());
+        let (result, module) = self.build(&SPIRV);
+        assert_eq!(result, ze_result_t::SUCCESS, "{}", last_error());
+        module
+    }
+
+    fn build(self, spirv: &[u8]) -> (ze_result_t, ze_module_handle_t) {
+        let (inputSize, pInputModule) = (spirv.len(), spirv.as_ptr());
         let desc = ze_module_desc_t { inputSize, pInputModule, ..Default::default() };
         let mut module = Default::default();
-        ok!(zeModuleCreate(self.context, self.device, &desc, &mut module, null_mut()));
-        module
+        (call!(zeModuleCreate(self.context, self.device, &desc, &mut module, null_mut())), module)
     }
 
     fn kernel(self, name: &CStr) -> ze_kernel_handle_t {

@@ -96,3 +96,17 @@ fn timestamps_share_one_clock() {
     assert!(before <= start && start < end && end <= times.read()[7]);
     assert_eq!(times.read()[..6], [0, start, end, start, end, 0]);
 }
+
+#[test]
+fn a_host_function_runs_in_its_turn() {
+    unsafe extern "C" fn double(words: *mut c_void) {
+        // SAFETY: it is given live words, which nothing else touches meanwhile.
+        unsafe { *words.cast::<u64>() *= 2 };
+    }
+    let gpu = Gpu::new();
+    let (list, words) = (gpu.immediate(), gpu.words());
+    fill(list, words, 21, NO_EVENT, &[]);
+    ok!(zeCommandListAppendHostFunction(list, Some(double), words.0, null(), NO_EVENT, 0, null()));
+    ok!(zeCommandListHostSynchronize(list, FOREVER));
+    assert_eq!(words.read()[..2], [42, 21]);
+}

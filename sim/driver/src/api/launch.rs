@@ -1,0 +1,121 @@
+//! The commands that launch kernels.
+
+use super::List;
+use super::command::{Events, Signal};
+use super::kernel::MAX_COOPERATIVE_GROUPS;
+use crate::caller::{Array, array, chained};
+use crate::error::require;
+use crate::{Result, guard, handles};
+use std::sync::Arc;
+use zesim_abi::*;
+use zesim_core::{GroupCount, Kernel, Operation, Parameter};
+
+fn counts(groups: &ze_group_count_t) -> [u32; 3] {
+    [groups.groupCountX, groups.groupCountY, groups.groupCountZ]
+}
+
+pub(crate) fn zeCommandListAppendLaunchKernel(
+    list: Arc<List>,
+    kernel: Arc<Kernel>,
+    groups: &ze_group_count_t,
+    signal: Signal,
+    wait_count: u32,
+    waits: Events,
+) -> Result<()> {
+    guard::trace_detail(|| format!("{:?} groups of `{}`", counts(groups), kernel.readable_name()));
+    list.append(kernel.launch(GroupCount::Given(counts(groups)))?, signal, wait_count, waits)
+}
+
+pub(crate) fn zeCommandListAppendLaunchCooperativeKernel(
+    list: Arc<List>,
+    kernel: Arc<Kernel>,
+    groups: &ze_group_count_t,
+    signal: Signal,
+    wait_count: u32,
+    waits: Events,
+) -> Result<()> {
+    require!(
+        counts(groups).into_iter().fold(1, u32::saturating_mul) <= MAX_COOPERATIVE_GROUPS,
+        INVALID_ARGUMENT,
+        "a cooperative launch has at most {MAX_COOPERATIVE_GROUPS} group"
+    );
+    zeCommandListAppendLaunchKernel(list, kernel, groups, signal, wait_count, waits)
+}
+
+pub(crate) fn zeCommandListAppendLaunchKernelWithParameters(
+    list: Arc<List>,
+    kernel: Arc<Kernel>,
+    groups: &ze_group_count_t,
+    next: *const c_void,
+    signal: Signal,
+    wait_count: u32,
+    waits: Events,
+) -> Result<()> {
+    type Cooperative = ze_command_list_append_launch_kernel_param_cooperative_desc_t;
+    // SAFETY: the chain is the caller's.
+    let launch = match unsafe { chained::<Cooperative>(next) } {
+        Some(desc) if desc.isCooperative != 0 => zeCommandListAppendLaunchCooperativeKernel,
+        _ => zeCommandListAppendLaunchKernel,
+    };
+    launch(list, kernel, groups, signal, wait_count, waits)
+}
+
+/// Each of `arguments` points to a value, or to the size of a local buffer.
+pub(crate) fn zeCommandListAppendLaunchKernelWithArguments(
+    list: Arc<List>,
+    kernel: Arc<Kernel>,
+    groups: ze_group_count_t,
+    size: ze_group_size_t,
+    arguments: Array<*const c_void>,
+    next: *const c_void,
+    signal: Signal,
+    wait_count: u32,
+    waits: Events,
+) -> Result<()> {
+    kernel.set_group_size([size.groupSizeX, size.groupSizeY, size.groupSizeZ])?;
+    let values = arguments.first(kernel.parameters().len())?;
+    for ((index, parameter), &value) in (0..).zip(kernel.parameters()).zip(values) {
+        let size = if let Parameter::Value(size) = *parameter { size } else { size_of::<usize>() };
+        // SAFETY: the caller promises a value of the parameter's type.
+        let bytes = unsafe { array(value.cast::<u8>(), size) };
+        if *parameter == Parameter::Local {
+            let size = usize::from_ne_bytes(bytes?.try_into().unwrap_or_default());
+            kernel.set_argument(index, size, || None)?;
+        } else {
+            kernel.set_argument(index, size, || bytes.as_deref().ok())?;
+        }
+    }
+    zeCommandListAppendLaunchKernelWithParameters(
+        list, kernel, &groups, next, signal, wait_count, waits,
+    )
+}
+
+pub(crate) fn zeCommandListAppendLaunchKernelIndirect(
+    list: Arc<List>,
+    kernel: Arc<Kernel>,
+    groups: *const ze_group_count_t,
+    signal: Signal,
+    wait_count: u32,
+    waits: Events,
+) -> Result<()> {
+    let groups = GroupCount::Indirect { address: groups as usize, gate: None };
+    list.append(kernel.launch(groups)?, signal, wait_count, waits)
+}
+
+pub(crate) fn zeCommandListAppendLaunchMultipleKernelsIndirect(
+    list: Arc<List>,
+    count: u32,
+    kernels: Array<ze_kernel_handle_t>,
+    launches: *const u32,
+    groups: *const ze_group_count_t,
+    signal: Signal,
+    wait_count: u32,
+    waits: Events,
+) -> Result<()> {
+    for (index, kernel) in (0..).zip(handles::get_all(kernels, count)?) {
+        let address = groups.wrapping_add(index as usize) as usize;
+        let groups = GroupCount::Indirect { address, gate: Some((launches as usize, index)) };
+        list.append(kernel.launch(groups)?, None, wait_count, waits)?;
+    }
+    list.append(Operation::default(), signal, wait_count, waits)
+}
