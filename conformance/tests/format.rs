@@ -44,6 +44,9 @@ fn refusal(text: &str) -> String {
 #[case("@  expect:\n    result:\n    - error\n    - nope", 9, "unknown result code `nope`")]
 #[case("- launch:\n    args:\n    - {u32: {cuont: 1}}", 7, "did you mean `count`?")]
 #[case("- destroy: {omit: [hmodule]}", 5, "unknown value `hmodule`; did you mean `hModule`?")]
+#[case("- create:\n\tname: a", 6, "indent with spaces, not tabs")]
+#[case("- create:\u{a0}{name: a}", 5, "the line holds a no-break space")]
+#[case("- create: {inputs: a.spv}", 5, "found string \"a.spv\", expected a list")]
 #[case("- create: {inputs: []}", 5, "missing key `name`")]
 #[case("@  expect: {result: error}\n  expect: {}", 5, "repeated key `expect`")]
 #[case("@  free: {buffer: a}", 5, "a step has one action, but this has `create` and `free`")]
@@ -94,6 +97,7 @@ fn deep_nesting_is_refused(#[case] opener: &str) {
 
 #[test]
 fn a_case_reads_the_same_however_it_was_saved() {
+    type Saver<'a> = dyn Fn(&str) -> Vec<u8> + 'a;
     let source = fs::read_to_string(repo("cases/inputs/modules/kernel-a.spvasm")).unwrap();
     let case = format!(
         "# Ça marche\n{HEAD}- create: {{name: a, inputs: [mon noyau é.spvasm]}} # why\n  \
@@ -102,7 +106,7 @@ fn a_case_reads_the_same_however_it_was_saved() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
     };
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+    let savers: [&Saver; 5] = [
         &|text| text.into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| format!("\u{feff}{text}").into(),

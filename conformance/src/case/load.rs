@@ -11,6 +11,18 @@ use std::path::{Path, PathBuf};
 
 const MAX_SIZE: usize = 16 << 20;
 
+/// Serde's words, and those of the manual.
+const PLAIN_WORDS: [(&str, &str); 8] = [
+    ("missing field", "missing key"),
+    ("duplicate field", "repeated key"),
+    ("invalid type: ", "found "),
+    ("expected a sequence", "expected a list such as `[a, b]`"),
+    ("expected u8", "expected a whole number up to 255"),
+    ("expected u32", "expected a whole number, 0 or more"),
+    ("expected usize", "expected a whole number, 0 or more"),
+    ("expected isize", "expected a whole number"),
+];
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct LoadError {
     pub file: PathBuf,
@@ -55,8 +67,11 @@ impl Case {
         if let Some(problem) = wrong_version(text) {
             return Err(error(Some(lines.nearest("version")), problem));
         }
-        let mut case: Self = serde_yaml::from_str(text)
-            .map_err(|it| error(it.location().map(|at| at.line()), explain(&it)))?;
+        let mut case: Self = serde_yaml::from_str(text).map_err(|it| {
+            let line = it.location().map(|at| at.line());
+            let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
+            error(line, explain(&it) + unseen_cause(written))
+        })?;
         case.path = path.to_owned();
         case.lines = lines;
         match super::validate::case(&case) {
@@ -95,5 +110,18 @@ fn explain(error: &serde_yaml::Error) -> String {
             return format!("unknown {ours} `{word}`{guess}{stop} The {ours}s here are: {known}");
         }
     }
-    message.replace("missing field", "missing key").replace("duplicate field", "repeated key")
+    PLAIN_WORDS.iter().fold(message, |message, (theirs, ours)| message.replace(theirs, ours))
+}
+
+/// What is wrong with a line that may look right in an editor.
+fn unseen_cause(line: &str) -> &'static str {
+    if line.trim_start_matches(' ').starts_with('\t') {
+        " (indent with spaces, not tabs)"
+    } else if line.contains('\u{a0}') {
+        " (the line holds a no-break space; use a plain one)"
+    } else if line.starts_with("```") {
+        " (remove the Markdown fence)"
+    } else {
+        ""
+    }
 }

@@ -38,7 +38,10 @@ struct Laid {
     null_pointer: bool,
     flags: Option<CString>,
     constants: Option<ze_module_constants_t>,
-    _held: (Vec<u32>, Vec<*const c_void>, Vec<Option<Vec<u8>>>),
+    // What `constants` points to.
+    _ids: Vec<u32>,
+    _pointers: Vec<*const c_void>,
+    _values: Vec<Option<Vec<u8>>>,
 }
 
 impl Laid {
@@ -59,8 +62,16 @@ impl Laid {
         let mut code = Vec::with_capacity(source.code.len().max(4));
         code.extend_from_slice(&source.code);
         let flags = source.flags.as_deref().map(c_string);
-        let _held = (ids, pointers, values);
-        Self { code, null_pointer: source.null_pointer, flags, constants, _held }
+        let null_pointer = source.null_pointer;
+        Self {
+            code,
+            null_pointer,
+            flags,
+            constants,
+            _ids: ids,
+            _pointers: pointers,
+            _values: values,
+        }
     }
 
     fn descriptor(&self, format: u32) -> ze_module_desc_t {
