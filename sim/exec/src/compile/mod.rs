@@ -77,7 +77,7 @@ struct Referents {
 impl Referents {
     fn add(&mut self, body: &Body) {
         self.sites.extend(body.pseudos.iter().filter_map(|pseudo| match pseudo {
-            Pseudo::Check(site) | Pseudo::Service(site) => Some(site.clone()),
+            Pseudo::Check(site) | Pseudo::Service(site) | Pseudo::Call(site) => Some(site.clone()),
             _ => None,
         }));
         self.places.extend(body.places.iter().cloned());

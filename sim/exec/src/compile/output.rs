@@ -283,12 +283,19 @@ impl Output<'_> {
         let body = self.body;
         let location = body.function.layout.last_inst(head).map(|inst| body.function.srcloc(inst));
         let place = location.and_then(|location| body.places.get(location.bits() as usize));
-        let stopped = self.stop_flag();
-        let running = self.builder.ins().icmp_imm_u(IntCC::Equal, stopped, 0);
-        self.unless(running, |this, _| {
+        self.when_stopped(|this| {
             let place = this.word(place.map_or(0, |place| Arc::as_ptr(place) as u64));
             this.set_field(offset_of!(Context, place), place);
             this.set_field(offset_of!(Context, item), this.item);
+        });
+    }
+
+    /// Runs `last` and leaves, if the launch has been stopped.
+    pub(super) fn when_stopped(&mut self, last: impl FnOnce(&mut Self)) {
+        let stopped = self.stop_flag();
+        let running = self.builder.ins().icmp_imm_u(IntCC::Equal, stopped, 0);
+        self.unless(running, |this, _| {
+            last(this);
             this.builder.ins().jump(this.abort, &[]);
         });
     }

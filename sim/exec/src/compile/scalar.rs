@@ -251,7 +251,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
         let output = &mut *self.output;
         let result = match self.plan.body.pseudo(inst) {
             None | Some(Pseudo::Cut(_)) => return output.copy(inst, &operands),
-            Some(Pseudo::Call) => return self.call(inst, operands),
+            Some(Pseudo::Call(site)) => return self.call(inst, site, operands),
             Some(Pseudo::Item) => output.item,
             Some(&Pseudo::LocalId(dimension)) => output.local_id(dimension),
             Some(&Pseudo::Private(offset)) => {
@@ -277,7 +277,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
         Values::from_slice(&[result])
     }
 
-    fn call(&mut self, inst: Inst, mut operands: Values) -> Values {
+    fn call(&mut self, inst: Inst, site: &Arc<Site>, mut operands: Values) -> Values {
         let (source, output) = (&self.plan.body.function, &mut *self.output);
         let callee = std::mem::replace(&mut operands[0], output.context);
         let abi = |values: &[Value]| {
@@ -291,7 +291,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
         output.set_field(offset_of!(Context, item), output.item);
         let call = output.builder.ins().call_indirect(signature, callee, &operands);
         let results = output.builder.inst_results(call).into();
-        output.leave_if_stopped();
+        if site.place.is_some() {
+            output.when_stopped(|output| output.service(site, &[output.item; 3]));
+        } else {
+            output.leave_if_stopped();
+        }
         results
     }
 

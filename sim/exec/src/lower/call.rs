@@ -193,8 +193,12 @@ impl Lowerer<'_, '_> {
     }
 
     fn call_address(&mut self, address: Value, values: &[Value], ty: Id, id: Id) -> Result<()> {
-        let results =
-            self.pseudo(Pseudo::Call, &[&[address], values].concat(), &self.machine_types(ty)?);
+        let site = self.site(Action::Unwind);
+        let results = self.pseudo(
+            Pseudo::Call(site),
+            &[&[address], values].concat(),
+            &self.machine_types(ty)?,
+        );
         self.define_lanes(ty, id, results)
     }
 

@@ -35,7 +35,7 @@ pub(crate) enum Pseudo {
     /// Has the host act on three values; it may stop the work-item. Its result is optional.
     Service(Arc<Site>),
     /// Calls the address in the first argument with the rest.
-    Call,
+    Call(Arc<Site>),
     Cut(Cut),
 }
 

@@ -3,7 +3,9 @@
 mod checks;
 mod collective;
 mod context;
+mod float_mode;
 mod pool;
+mod report;
 mod schedule;
 mod service;
 mod site;
@@ -12,7 +14,7 @@ mod worker;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -37,6 +39,10 @@ const BATCH_ITEMS: u64 = 16384;
 /// Each worker should come back this often, so that all end at about the same time.
 const BATCHES_PER_THREAD: u64 = 16;
 
+/// After a fault the other workers get this long to end their batches, which may hold an earlier
+/// fault, or may wait for the faulty work-item for ever.
+const GRACE: Duration = Duration::from_millis(200);
+
 struct Job<'a> {
     launch: &'a Launch<'a>,
     entry: &'a EntryPoint,
@@ -48,7 +54,13 @@ struct Job<'a> {
     batch: u64,
     next_group: AtomicU64,
     signal: Arc<Signal>,
-    fault: Mutex<Option<Box<Fault>>>,
+    failure: Mutex<Option<(Failure, Timer)>>,
+}
+
+struct Failure {
+    /// The lowest is reported: the first group of the batch, or the highest for a mere stop.
+    rank: u64,
+    fault: Box<Fault>,
 }
 
 fn invalid(summary: String) -> Box<Fault> {
@@ -60,7 +72,8 @@ fn invalid(summary: String) -> Box<Fault> {
 /// As for [`Kernel::launch`].
 pub(crate) unsafe fn launch(kernel: &Kernel, launch: &Launch<'_>) -> Outcome {
     let finished = pool::with_stack(|| {
-        let unit = kernel.unit(&launch.options).map_err(Fault::of_build)?;
+        let unit =
+            float_mode::with_defaults(|| kernel.unit(&launch.options)).map_err(Fault::of_build)?;
         let _owners = owners(&unit)?;
         Job::new(launch, kernel.entry(), unit)?.run()
     });
@@ -99,7 +112,7 @@ impl<'a> Job<'a> {
                 .clamp(1, BATCH_ITEMS / items),
             next_group: AtomicU64::new(0),
             signal: Arc::default(),
-            fault: Mutex::new(None),
+            failure: Mutex::new(None),
         };
         job.check_arguments()?;
         Ok(job)
@@ -137,9 +150,12 @@ impl<'a> Job<'a> {
         let _timer = deadline.map(|deadline| Timer::start(&self.signal, deadline));
         let threads = self.groups.min(*pool::THREADS as u64) as usize;
         pool::share(threads.saturating_sub(1), &|| {
-            worker::work(&self).unwrap_or_else(|fault| self.fail(fault))
+            let Some(first) = self.claim() else { return };
+            if let Err(failure) = float_mode::with_defaults(|| worker::work(&self, first)) {
+                self.fail(failure);
+            }
         });
-        self.fault.into_inner().map_or(Ok(()), Err)
+        self.failure.into_inner().map_or(Ok(()), |(failure, _)| Err(failure.fault))
     }
 
     fn claim(&self) -> Option<std::ops::Range<u64>> {
@@ -147,9 +163,13 @@ impl<'a> Job<'a> {
         (first < self.groups).then(|| first..self.groups.min(first + self.batch))
     }
 
-    /// Stops the launch. Only the first fault is reported.
-    fn fail(&self, fault: Box<Fault>) {
-        self.fault.lock().get_or_insert(fault);
-        self.signal.raise();
+    /// Starts no more groups, and keeps the earliest fault, so that the report is the same each time.
+    fn fail(&self, failure: Failure) {
+        self.next_group.fetch_max(self.groups, Ordering::Relaxed);
+        match &mut *self.failure.lock() {
+            Some((earlier, _)) if earlier.rank <= failure.rank => {}
+            Some((later, _)) => *later = failure,
+            none => *none = Some((failure, Timer::start(&self.signal, Instant::now() + GRACE))),
+        }
     }
 }

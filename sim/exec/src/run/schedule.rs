@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::context::{DONE, State};
-use super::worker::{Worker, located};
+use super::report::located;
+use super::worker::Worker;
 use crate::error::{Fault, FaultKind};
 use crate::lower::ir::{Cut, Scope};
 
@@ -110,7 +111,7 @@ impl Worker<'_> {
         }
         let earliest = (0..self.items).map(|item| self.state(item)).min().unwrap_or(DONE);
         if self.job.unit.variant.checks {
-            self.job.fail(self.divergence(earliest));
+            self.fail(self.divergence(earliest));
         } else {
             self.release(earliest, 0..self.items);
         }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use cranelift_codegen::ir::Signature;
 
 use super::checks::Access;
-use super::worker::{Worker, located};
+use super::report::located;
+use super::worker::Worker;
 use super::{Action, Checked, Context, Outcome, Site, owners};
 use crate::compile::Root;
 use crate::error::{Fault, FaultKind};
@@ -38,6 +39,7 @@ pub(crate) unsafe extern "C" fn service(
             worker.check_lanes(checked, Access { item, address: a, size: b, base: c }).map(|()| 0)
         }
         Action::Detour(index) => worker.detour(*index, item).map(|()| 0),
+        Action::Unwind => return worker.add_caller(site.place.as_deref()),
         Action::Measure => Ok(worker.readable_bytes(item, a)),
         Action::Resolve(signature) => worker.callee(a, signature).map_err(blame),
         Action::Assertion => {
@@ -46,7 +48,6 @@ pub(crate) unsafe extern "C" fn service(
                 format!("assertion `{}` failed", worker.string(item, a)),
             );
             return worker
-                .job
                 .fail(blame(fault.with("source", format!("{}:{c}", worker.string(item, b)))));
         }
         Action::Unreachable => {
@@ -63,7 +64,7 @@ pub(crate) unsafe extern "C" fn service(
     };
     match answer {
         Ok(answer) => worker.with_context(|context| context.answer = answer),
-        Err(fault) => worker.job.fail(located(fault, site.place.as_deref())),
+        Err(fault) => worker.fail(located(fault, site.place.as_deref())),
     }
 }
 

@@ -32,6 +32,8 @@ pub(crate) enum Action {
     Assertion,
     Unreachable,
     Overflow,
+    /// A call has ended because the launch was stopped.
+    Unwind,
     /// Runs work-items that leave their SIMD lanes through this detour.
     Detour(usize),
 }

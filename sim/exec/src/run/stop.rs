@@ -1,4 +1,4 @@
-//! Stopping every worker of a launch, after a fault or at the time limit.
+//! Stopping every worker of a launch at a deadline.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Once};
@@ -18,7 +18,7 @@ struct Listeners {
 pub(super) struct Signal(Mutex<Listeners>);
 
 impl Signal {
-    pub(super) fn raise(&self) {
+    fn raise(&self) {
         let mut listeners = self.0.lock();
         listeners.raised = true;
         for &flag in &listeners.flags {
@@ -28,7 +28,7 @@ impl Signal {
     }
 
     /// Runs `work`, during which `flag` follows the signal.
-    pub(super) fn listen(&self, flag: &AtomicU32, work: impl FnOnce()) {
+    pub(super) fn listen<T>(&self, flag: &AtomicU32, work: impl FnOnce() -> T) -> T {
         struct Leave<'a>(&'a Signal, usize);
         impl Drop for Leave<'_> {
             fn drop(&mut self) {
@@ -40,7 +40,7 @@ impl Signal {
         flag.store(listeners.raised.into(), Ordering::Relaxed);
         listeners.flags.push(leave.1);
         drop(listeners);
-        work();
+        work()
     }
 }
 

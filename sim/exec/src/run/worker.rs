@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::checks::Memory;
 use super::context::{Arena, Context, PAGE};
-use super::{FRAME_ALIGNMENT, Job, Outcome, pool};
+use super::{FRAME_ALIGNMENT, Failure, Job, Outcome, pool};
 use crate::compile::{Candidate, LANES, Unit};
 use crate::error::{Fault, FaultKind};
-use crate::image::debug::Place;
+
 use crate::launch::Argument;
 use crate::limits;
 use crate::program::Loaded;
@@ -35,31 +35,16 @@ pub(super) struct Worker<'a> {
     pub(super) entries: Cell<&'a [usize]>,
     /// The detours taken in this batch.
     detours: Cell<u64>,
+    pub(super) fault: RefCell<Option<Box<Fault>>>,
 }
 
-pub(super) fn work(job: &Job<'_>) -> Outcome {
-    let Some(first) = job.claim() else { return Ok(()) };
+pub(super) fn work(job: &Job<'_>, first: Range<u64>) -> Result<(), Failure> {
     let items = job.launch.range.group_size.iter().product::<u32>() as usize;
-    // Without barriers the work-items run one after the other, and can share a frame.
-    let frames = job.unit.frame.size() * if job.unit.cuts.is_empty() { 1 } else { items as u64 };
-    let out_of_memory = |cause| {
-        Fault::new(FaultKind::StackOverflow, "out of private memory".into()).with("cause", cause)
-    };
-    if frames > limits::GROUP_PRIVATE_BYTES {
-        return Err(out_of_memory(format!("the work-group's variables take {frames} bytes")));
-    }
-    let rows = Context::row_offset(job.unit.rows) as u64;
-    let sizes = [job.entry.argument_bytes, job.local.size(), frames, limits::PRIVATE_BYTES];
-    let total = rows + sizes.iter().map(|size| size + 2 * PAGE).sum::<u64>();
-    let arena = Arena::take(total as usize).map_err(|cause| out_of_memory(cause.to_string()))?;
-    let mut end = arena.context() as u64 + rows;
-    let starts = sizes.map(|size| {
-        let start = end.next_multiple_of(PAGE);
-        end = start + size + FRAME_ALIGNMENT;
-        start
-    });
-
-    let (filled, recent, callees, programs, scratch, detours) = Default::default();
+    let (arena, starts) = allocate(job, items).map_err(|cause| {
+        let fault = Fault::new(FaultKind::StackOverflow, "out of private memory".into());
+        Failure { rank: first.start, fault: fault.with("cause", cause) }
+    })?;
+    let (filled, recent, callees, programs, scratch, detours, fault) = Default::default();
     let entries = Cell::new(&job.unit.entries[..]);
     let worker = Worker {
         job,
@@ -72,19 +57,34 @@ pub(super) fn work(job: &Job<'_>) -> Outcome {
         scratch,
         entries,
         detours,
+        fault,
     };
     worker.prepare(starts);
-    job.signal.listen(arena.stop_flag(), || worker.run_batches(first));
-    if job.unit.simd.as_ref().and_then(Candidate::ready).is_some_and(|widened| widened.has_tallies)
-    {
-        worker.with_context(apply_tallies);
-    }
-    for &entry in worker.filled.borrow().iter() {
-        worker.with_context(|context| context.ranges[entry] = [0; 2]);
-    }
+    let outcome = job.signal.listen(arena.stop_flag(), || worker.run_batches(first));
+    worker.finish();
     drop(worker);
     arena.keep();
-    Ok(())
+    outcome
+}
+
+/// An arena, and where in it the arguments, local memory, the private frames and the stack start.
+fn allocate(job: &Job<'_>, items: usize) -> Result<(Arena, [u64; 4]), String> {
+    // Without barriers the work-items run one after the other, and can share a frame.
+    let frames = job.unit.frame.size() * if job.unit.cuts.is_empty() { 1 } else { items as u64 };
+    if frames > limits::GROUP_PRIVATE_BYTES {
+        return Err(format!("the work-group's variables take {frames} bytes"));
+    }
+    let rows = Context::row_offset(job.unit.rows) as u64;
+    let sizes = [job.entry.argument_bytes, job.local.size(), frames, limits::PRIVATE_BYTES];
+    let total = rows + sizes.iter().map(|size| size + 2 * PAGE).sum::<u64>();
+    let arena = Arena::take(total as usize).map_err(|cause| cause.to_string())?;
+    let mut end = arena.context() as u64 + rows;
+    let starts = sizes.map(|size| {
+        let start = end.next_multiple_of(PAGE);
+        end = start + size + FRAME_ALIGNMENT;
+        start
+    });
+    Ok((arena, starts))
 }
 
 fn apply_tallies(context: &mut Context) {
@@ -170,7 +170,24 @@ impl Worker<'_> {
         }
     }
 
-    fn run_batches(&self, first: Range<u64>) {
+    /// Stops this worker.
+    pub(super) fn fail(&self, fault: Box<Fault>) {
+        self.fault.borrow_mut().get_or_insert(fault);
+        self.arena.stop_flag().store(1, Ordering::Relaxed);
+    }
+
+    /// Leaves the arena as the next launch expects it.
+    fn finish(&self) {
+        let widened = self.job.unit.simd.as_ref().and_then(Candidate::ready);
+        if widened.is_some_and(|widened| widened.has_tallies) {
+            self.with_context(apply_tallies);
+        }
+        for &entry in self.filled.borrow().iter() {
+            self.with_context(|context| context.ranges[entry] = [0; 2]);
+        }
+    }
+
+    fn run_batches(&self, first: Range<u64>) -> Result<(), Failure> {
         let (unit, range) = (&self.job.unit, self.job.launch.range);
         let is_aligned =
             (u64::from(range.group_size[0]) | range.offset[0]).is_multiple_of(LANES as u64);
@@ -180,9 +197,11 @@ impl Worker<'_> {
             self.entries.set(widened.map_or(&unit.entries, |widened| &widened.entries));
             let (start, bundles) =
                 (Instant::now(), (batch.end - batch.start) * (self.items / LANES) as u64);
-            if !self.run_batch(batch) {
-                // Any other cause has been reported before the stop, and so comes first.
-                return self.job.fail(self.timeout());
+            if !self.run_batch(batch.clone()) {
+                return Err(match self.fault.take() {
+                    Some(fault) => Failure { rank: batch.start, fault },
+                    None => Failure { rank: u64::MAX, fault: self.timeout() },
+                });
             }
             match simd {
                 Some(candidate) if widened.is_none() => candidate.charge(start.elapsed()),
@@ -191,6 +210,7 @@ impl Worker<'_> {
                 _ => {}
             }
         }
+        Ok(())
     }
 
     /// Returns false if the launch has been stopped.
@@ -227,39 +247,4 @@ impl Worker<'_> {
         }
         Ok(())
     }
-
-    fn timeout(&self) -> Box<Fault> {
-        let limit = self.job.launch.options.timeout.unwrap_or_default().as_secs_f64();
-        let (item, place) = self.with_context(|context| (context.item, context.place));
-        // SAFETY: compiled code stores only the address of a place that its unit keeps.
-        let place = unsafe { (place as *const Place).as_ref() };
-        let fault = self.blame(
-            Fault::new(FaultKind::Timeout, format!("time limit of {limit} s exceeded")),
-            item as usize,
-        );
-        located(fault, place)
-    }
-
-    pub(super) fn describe_item(&self, item: usize) -> String {
-        self.with_context(|context| {
-            let local = context.local_ids.each_ref().map(|ids| u64::from(ids[item]));
-            let global = [0, 1, 2].map(|at| context.first_id[at].wrapping_add(local[at]));
-            let [global, local, group] =
-                [global, local, context.group_id].map(|[x, y, z]| format!("({x}, {y}, {z})"));
-            format!("global {global}, local {local}, group {group}")
-        })
-    }
-
-    /// Puts the work-item first in a report.
-    pub(super) fn blame(&self, mut fault: Box<Fault>, item: usize) -> Box<Fault> {
-        fault.details.insert(0, ("work-item", self.describe_item(item)));
-        fault
-    }
-}
-
-pub(super) fn located(mut fault: Box<Fault>, place: Option<&Place>) -> Box<Fault> {
-    for (index, line) in place.iter().flat_map(|place| &place.0).enumerate() {
-        fault = fault.with(if index == 0 { "source" } else { "called from" }, line.to_string());
-    }
-    fault
 }

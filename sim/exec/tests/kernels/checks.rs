@@ -180,8 +180,9 @@ fn every_kind_of_access_is_checked(#[case] body: &str, #[case] access: &str) {
 }
 
 #[test]
-fn the_variables_of_called_functions_are_bounded() {
+fn the_variables_of_called_functions_are_bounded_and_the_callers_named() {
     let source = "
+        %file = OpString \"a.cl\"
         OpName %v \"cell\"
         %reader = OpTypeFunction %u32 %private %u32
         %read = OpFunction %u32 DontInline %reader
@@ -189,6 +190,7 @@ fn the_variables_of_called_functions_are_bounded() {
         %i = OpFunctionParameter %u32
         %read_top = OpLabel
         %q = OpPtrAccessChain %private %p %i
+        OpLine %file 2 1
         %value = OpLoad %u32 %q
         OpReturnValue %value
         OpFunctionEnd
@@ -196,15 +198,17 @@ fn the_variables_of_called_functions_are_bounded() {
         %j = OpFunctionParameter %u32
         %outer_top = OpLabel
         %v = OpVariable %private Function %c1
+        OpLine %file 6 1
         %got = OpFunctionCall %u32 %read %v %j
         OpReturnValue %got
         OpFunctionEnd
         ---
+        OpLine %file 9 1
         %r = OpFunctionCall %u32 %outer %id";
     let text = report(&Run::new(1, 2), source);
     assert!(
         text.contains("global (1, 0, 0)")
-            && text.ends_with("4 bytes of private memory, variable `cell`"),
+            && text.ends_with("4 bytes of private memory, variable `cell`\n  source: a.cl:2\n  called from: a.cl:6\n  called from: a.cl:9"),
         "{text}"
     );
 }
@@ -321,4 +325,18 @@ fn an_argument_of_the_wrong_size_is_refused() {
 fn an_allocation_cannot_be_written_through_a_constant_pointer() {
     let source = format!("{VARIABLES}%p = OpBitcast %constant %own\nOpStore %p %id");
     assert!(report(&Run::new(1, 8), &source).starts_with("write of 4 bytes to constant memory in"));
+}
+
+#[test]
+fn a_fault_ends_the_groups_that_wait_for_its_work_item() {
+    let source = "
+        %is_first = OpIEqual %bool %id %c0
+        OpBranchConditional %is_first %faulty %wait
+        %faulty = OpLabel
+        OpUnreachable
+        %wait = OpLabel
+        OpBranch %wait
+        %never = OpLabel";
+    let fault = Run::new(8, 1).launch(&kernel(source)).unwrap_err();
+    assert_eq!(fault.kind, FaultKind::Unreachable);
 }

@@ -275,7 +275,7 @@ fn divergent_work_items_meet_again_in_each_turn_of_a_loop() {
         %done = OpLabel
         %r = OpGroupNonUniformIAdd %u32 %c3 InclusiveScan %merged";
     in_sub_groups(body, |id, group| {
-        let chosen = |it: u32, turn| (it - group.start + turn) % 3 == 0;
+        let chosen = |it: u32, turn: u32| (it - group.start + turn).is_multiple_of(3);
         let in_turn = |it, turn| {
             let left = group.clone().filter(move |&other| input(other) % 4 >= turn);
             let part = if chosen(it, turn) {

@@ -332,3 +332,17 @@ fn a_work_item_sees_its_own_addition() {
     let source = "%old = OpAtomicIAdd %u32 %own %c1 %c0 %id\n%new = OpLoad %u32 %own\n%r = OpIMul %u32 %new %c3";
     Run::new(2, 8).expect(source, |id| 3 * id);
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn subnormal_numbers_survive_a_host_that_flushes_them() {
+    let kernel = kernel(
+        "%v = OpBitcast %float %id\n%twice = OpFAdd %float %v %v\n%r = OpBitcast %u32 %twice",
+    );
+    let flushing = std::thread::spawn(move || {
+        // SAFETY: this thread computes nothing with floats itself.
+        unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &0x9fc0u32) };
+        Run::new(1, 4).launch(&kernel)
+    });
+    assert_eq!(flushing.join().unwrap().unwrap(), [0, 2, 4, 6]);
+}

@@ -60,7 +60,7 @@ pub(crate) struct Candidate {
 fn can_run_in_lanes(plan: &Plan, inst: Inst) -> bool {
     let dfg = &plan.body.function.dfg;
     match (plan.body.pseudo(inst), dfg.insts[inst].opcode()) {
-        (Some(Pseudo::Private(_) | Pseudo::Call), _) => false,
+        (Some(Pseudo::Private(_) | Pseudo::Call(_)), _) => false,
         (_, Opcode::StackAddr | Opcode::AtomicLoad | Opcode::AtomicCas) => false,
         (_, Opcode::AtomicRmw) => !plan.flow.needs(dfg.first_result(inst)),
         _ => true,
