@@ -133,6 +133,20 @@ fn an_earlier_recording_is_left_as_it_is() {
 }
 
 #[test]
+fn calls_from_several_threads_and_processes_are_all_recorded() {
+    let sandbox = Sandbox::new(
+        "\n  - create: {name: a, inputs: [import-fn.spvasm, export-fn.spvasm], threads: 4}
+    expect: {result: SUCCESS}",
+    );
+    fs::copy(sandbox.path("program.yaml"), sandbox.path("other.yaml")).unwrap();
+    assert_ends(0, sandbox.exec(&["--record", "out", "--expect-modules", "8"], &["other.yaml"]));
+    let case = fs::read_to_string(sandbox.path("out/recording.yaml")).unwrap();
+    assert_eq!(case.matches("- create:").count(), 8);
+    assert_eq!(fs::read_dir(sandbox.path("out/inputs/recording")).unwrap().count(), 2);
+    assert_ends(0, sandbox.zesim(&["test", "out"]));
+}
+
+#[test]
 fn the_call_that_crashed_is_recorded() {
     let sandbox = Sandbox::new(
         "\n  - create: {name: a, inputs: [kernel-a.spvasm], descriptor: true}

@@ -1,4 +1,5 @@
-//! The proof that the suite can fail: each quirk breaks the rules that it names.
+//! The proof that the suite can fail: each quirk breaks the rules that it names. That the same
+//! cases pass without a quirk is the suite's own test.
 
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -11,14 +12,11 @@ fn zesim() -> Command {
 }
 
 /// The exit status, and the rules with a case that did not pass, on the cases for `quirk`'s rules.
-fn broken_rules(quirk: Quirk, switched_on: bool) -> (Option<i32>, BTreeSet<String>) {
+fn broken_rules(quirk: Quirk) -> (Option<i32>, BTreeSet<String>) {
     let report = tempfile::tempdir().unwrap();
     let mut command = zesim();
-    command.args(["test", "--report"]).arg(report.path());
+    command.args(["test", "--quirk", quirk.name(), "--report"]).arg(report.path());
     command.args(quirk.rules().iter().flat_map(|rule| ["--filter", rule]));
-    if switched_on {
-        command.args(["--quirk", quirk.name()]);
-    }
     let status = command.output().unwrap().status;
 
     let results = fs::read(report.path().join("results.json")).unwrap();
@@ -32,8 +30,7 @@ fn broken_rules(quirk: Quirk, switched_on: bool) -> (Option<i32>, BTreeSet<Strin
 #[test]
 fn each_quirk_fails_the_cases_for_its_rules() {
     for &quirk in Quirk::ALL {
-        assert_eq!(broken_rules(quirk, false), (Some(0), BTreeSet::new()), "without {quirk}");
-        let (status, broken) = broken_rules(quirk, true);
+        let (status, broken) = broken_rules(quirk);
         assert_eq!(status, Some(1), "{quirk}");
         for &rule in quirk.rules() {
             assert!(broken.contains(rule), "{quirk} breaks {broken:?}, but not {rule}");

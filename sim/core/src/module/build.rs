@@ -2,7 +2,7 @@
 
 use super::dynamic::Unit;
 use super::flags::{self, Flags};
-use super::{limits, log, quirks};
+use super::{error_log, limits, must_be_linked, quirks};
 use crate::{Device, ErrorKind};
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -97,7 +97,8 @@ impl Builder<'_> {
         }
 
         let roots = self.roots(&spirv);
-        let problems = limits::check(self.device, &spirv, &roots);
+        let mut problems = limits::check(self.device, &spirv, &roots);
+        problems.extend(limits::missing_built_ins(&spirv));
         if !problems.is_empty() {
             return Err(self.fail(Cause::Other, problems));
         }
@@ -166,7 +167,8 @@ impl Builder<'_> {
         let linked = zesim_spirv::link(&inputs, options)
             .map_err(|error| self.fail(cause_of(&error), &error.problems))?;
         for import in &linked.unresolved {
-            if import.needed_by_kernel || self.flags.has(flags::LIBRARY) {
+            let counts = import.needed_by_kernel || self.flags.has(flags::LIBRARY);
+            if counts && must_be_linked(&import.name) {
                 self.warn(import);
             }
         }
@@ -184,7 +186,7 @@ impl Builder<'_> {
     }
 
     fn fail(&mut self, cause: Cause, problems: impl IntoIterator<Item = impl Display>) -> Cause {
-        self.log += &log::errors(problems);
+        self.log += &error_log(problems);
         cause
     }
 }

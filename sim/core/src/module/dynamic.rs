@@ -1,7 +1,7 @@
 //! Dynamic linking: all of a call's bindings are planned first, and made only if all is well.
 
 use super::flags::Flags;
-use super::{Module, limits, log, quirks};
+use super::{Module, error_log, limits, must_be_linked, quirks};
 use crate::{Device, Error, ErrorKind, Result};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +9,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
 use zesim_control::Quirks;
 use zesim_exec::Program;
-use zesim_spirv::{Id, LinkInput, Linkage, Module as Spirv, NeededImport, Symbol, Unresolved};
+use zesim_spirv::{
+    Id, LinkInput, Linkage, Module as Spirv, NeededImport, Quoted, Symbol, Unresolved,
+};
 
 /// Links may share modules, so they take turns.
 static LINKING: Mutex<()> = Mutex::new(());
@@ -37,7 +39,8 @@ impl Unit {
         roots: Vec<Id>,
     ) -> Self {
         let imports = spirv.needed_imports(roots.iter().copied());
-        let needed = imports.iter().map(|import| import.symbol.name.to_owned()).collect();
+        let names = imports.iter().map(|import| import.symbol.name);
+        let needed = names.filter(|name| must_be_linked(name)).map(str::to_owned).collect();
         Self { device, spirv, program, flags, roots, needed, bindings: Mutex::default() }
     }
 
@@ -85,7 +88,7 @@ impl Module {
         if problems.is_empty() {
             Ok(())
         } else {
-            Err(Error::new(ErrorKind::LinkFailure, log::errors(problems)))
+            Err(Error::new(ErrorKind::LinkFailure, error_log(problems)))
         }
     }
 
@@ -162,13 +165,12 @@ impl<'a> LinkSet<'a> {
                 let chain = [&callers[..], &chain[..]].concat();
                 match self.resolve(&unit, symbol) {
                     Resolution::Found(exporter, export) => {
-                        let unsuitable =
-                            limits::check(&exporter.device, &exporter.spirv, &[export]);
-                        let name = self.name(&exporter);
-                        problems
-                            .extend(unsuitable.iter().map(|problem| format!("{name}: {problem}")));
+                        for problem in limits::check(&exporter.device, &exporter.spirv, &[export]) {
+                            problems.push(format!("{}: {problem}", self.name(&exporter)));
+                        }
                         pending.push_back((exporter, vec![export], chain));
                     }
+                    Resolution::Missing if !must_be_linked(symbol.name) => {}
                     Resolution::Missing => problems.push(self.unresolved(&unit, symbol, chain)),
                     Resolution::Refused(problem) => problems.push(problem),
                 }
@@ -202,7 +204,7 @@ impl<'a> LinkSet<'a> {
         };
         if let Some((rival, _)) = sole.next() {
             let [user, first, second] = [importer, exporter, rival].map(|unit| self.name(unit));
-            let name = log::quoted(import.name);
+            let name = Quoted(import.name);
             return Resolution::Refused(format!(
                 "{name} is ambiguous: {user} imports it, and both {first} and {second} export it"
             ));

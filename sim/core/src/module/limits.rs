@@ -1,10 +1,9 @@
-//! What a device profile forbids a module to use.
+//! What a module may not use: features that the device profile or the simulator lacks.
 
-use super::log;
 use crate::Device;
 use rustc_hash::FxHashSet;
-use zesim_spirv::spirv::ExecutionMode;
-use zesim_spirv::{Id, Instruction, Module as Spirv, Op};
+use zesim_spirv::spirv::{Decoration, ExecutionMode};
+use zesim_spirv::{Id, Instruction, Linkage, Module as Spirv, Op, Quoted};
 
 const FLOAT_ATOMICS: &str = "ZE_extension_float_atomics";
 
@@ -29,12 +28,30 @@ pub(super) fn check(device: &Device, spirv: &Spirv, roots: &[Id]) -> Vec<String>
             if let Some(feature) = missing_feature(device, spirv, instruction)
                 && reported.insert(feature)
             {
-                let (op, user) = (instruction.name(), log::quoted(&spirv.label(id)));
+                let (op, user) = (instruction.name(), Quoted(&spirv.label(id)));
                 problems.push(format!("Op{op} in {user} needs {feature}, which the device lacks"));
             }
         }
     }
     problems
+}
+
+/// Imports that are the driver's to supply, so that no link would resolve them, and that it lacks.
+pub(super) fn missing_built_ins(spirv: &Spirv) -> impl Iterator<Item = String> {
+    let by_name = spirv.symbols().filter(|symbol| {
+        symbol.linkage == Linkage::BuiltIn
+            && spirv.decoration(symbol.id, Decoration::BuiltIn).is_none()
+    });
+    by_name.filter(|symbol| !zesim_exec::supplies(symbol.name)).map(|symbol| {
+        let mut uses = |it| spirv.operand_ids(it).any(|id| id == symbol.id);
+        let user = spirv.functions().find(|function| function.instructions().any(&mut uses));
+        let place = user.map(|user| format!(", which {} uses", Quoted(&spirv.label(user.id))));
+        format!(
+            "the simulator has no built-in {}{}",
+            Quoted(symbol.name),
+            place.unwrap_or_default()
+        )
+    })
 }
 
 fn check_sub_groups(device: &Device, spirv: &Spirv) -> Vec<String> {
@@ -43,7 +60,7 @@ fn check_sub_groups(device: &Device, spirv: &Spirv) -> Vec<String> {
         let &[kernel, mode, size] = mode.operands() else { return None };
         let sizes = &device.profile.sub_group_sizes;
         (mode == ExecutionMode::SubgroupSize as u32 && !sizes.contains(&size)).then(|| {
-            let name = log::quoted(&spirv.label(kernel));
+            let name = Quoted(&spirv.label(kernel));
             format!("kernel {name} needs sub-group size {size}, but the device has {sizes:?}")
         })
     });

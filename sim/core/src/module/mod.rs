@@ -4,7 +4,6 @@ mod build;
 mod dynamic;
 mod flags;
 mod limits;
-mod log;
 pub mod quirks;
 #[cfg(test)]
 mod tests;
@@ -19,7 +18,7 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 use zesim_control::native;
 use zesim_exec::Variable;
-use zesim_spirv::SymbolKind;
+use zesim_spirv::{Quoted, SymbolKind};
 
 pub struct Module {
     unit: Arc<Unit>,
@@ -47,7 +46,12 @@ impl Module {
     }
 
     pub fn kernel(self: &Arc<Self>, name: &str) -> Result<Kernel> {
-        let missing = self.unit.unresolved().map(log::quoted).collect::<Vec<_>>().join(", ");
+        let missing = self
+            .unit
+            .unresolved()
+            .map(|name| Quoted(name).to_string())
+            .collect::<Vec<_>>()
+            .join(", ");
         require!(missing.is_empty(), Unlinked, "the module must first be linked with {missing}");
         let code = quirks::entry_point(&self.unit, name).and_then(|n| self.unit.program.kernel(n));
         let code = code.ok_or_else(|| lacks(ErrorKind::InvalidKernelName, "kernel", name))?;
@@ -61,7 +65,7 @@ impl Module {
             if imports.any(|import| import.name == name && import.kind == SymbolKind::Variable) {
                 Error::new(
                     ErrorKind::Unlinked,
-                    format!("{} is imported and not linked", log::quoted(name)),
+                    format!("{} is imported and not linked", Quoted(name)),
                 )
             } else {
                 lacks(quirks::unknown_global(&self.unit), "global variable", name)
@@ -82,6 +86,15 @@ impl Module {
     }
 }
 
+/// The simulator handles a failed `assert` if no device library does.
+fn must_be_linked(import: &str) -> bool {
+    import != "__devicelib_assert_fail"
+}
+
+fn error_log(problems: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    problems.into_iter().map(|problem| format!("error: {problem}\n")).collect()
+}
+
 fn lacks(kind: ErrorKind, what: &str, name: &str) -> Error {
-    Error::new(kind, format!("the module has no {what} {}", log::quoted(name)))
+    Error::new(kind, format!("the module has no {what} {}", Quoted(name)))
 }

@@ -25,10 +25,13 @@ fn build(device: &Arc<Device>, text: &str) -> Result<Arc<Module>> {
     Ok(Arc::new(Module::create(device, Request { inputs, ..Request::default() })?.0))
 }
 
-fn corpus<const N: usize>(device: &Arc<Device>, names: [&str; N]) -> [Arc<Module>; N] {
+fn corpus_text(name: &str) -> String {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../cases/inputs/modules");
-    let text = |name| std::fs::read_to_string(format!("{folder}/{name}.spvasm")).unwrap();
-    names.map(|name| build(device, &text(name)).unwrap())
+    std::fs::read_to_string(format!("{folder}/{name}.spvasm")).unwrap()
+}
+
+fn corpus<const N: usize>(device: &Arc<Device>, names: [&str; N]) -> [Arc<Module>; N] {
+    names.map(|name| build(device, &corpus_text(name)).unwrap())
 }
 
 /// A function `work` that holds `body`: the kernel, or else an export.
@@ -86,6 +89,13 @@ fn a_required_sub_group_size_must_be_the_devices() {
     assert!(build(&device(), &text).is_ok());
     let error = build(&minimal_device(), &text).err().unwrap();
     assert!(error.message.contains("`work` needs sub-group size 16, but the device has [8]"));
+}
+
+#[test]
+fn the_assert_handler_needs_no_device_library() {
+    let text = corpus_text("import-fn").replace("\"foo\"", "\"__devicelib_assert_fail\"");
+    let module = build(&device(), &text).unwrap();
+    assert!(module.unresolved().is_empty() && Module::link(&[&module]).is_ok());
 }
 
 #[test]
