@@ -73,7 +73,7 @@ failures:
   modes:
   - build
   - link
-  reason: An exported function with a barrier crashes zeModuleCreate under -library-compilation.
+  reason: An exported function that reads LocalInvocationId crashes zeModuleCreate under -library-compilation.
 - id: lifetime/destroy-null
   modes:
   - build
