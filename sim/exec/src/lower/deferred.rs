@@ -22,7 +22,7 @@ use crate::ops::{Access, Scalar};
 use crate::run::Context;
 
 /// How many instructions may lie between a read and its logical operation.
-const REACH: usize = 24;
+const REACH: usize = 256;
 /// A value carries no more reads than this.
 const READS: usize = 4;
 
