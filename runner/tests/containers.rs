@@ -106,6 +106,19 @@ fn json_and_extracted_files_agree_with_the_manifest(
 }
 
 #[test]
+fn one_damaged_image_fails_inspect_without_hiding_the_others() {
+    let scratch = Scratch::with(&[]);
+    let (a1, a2) =
+        (fs::read(corpus("bare/a1.spv")).unwrap(), fs::read(corpus("bare/a2.spv")).unwrap());
+    // The first lacks its OpFunctionEnd.
+    fs::write(scratch.path("two.spv"), [&a1[..a1.len() - 4], &a2].concat()).unwrap();
+    let output = scratch.run("inspect two.spv");
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("export  a2"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("two.spv: offset 0x0: bad SPIR-V"));
+}
+
+#[test]
 fn member_names_neither_collide_nor_leave_the_folder() {
     let scratch = Scratch::with(&[]);
     let (image, long) = (fs::read(corpus("bare/a1.spv")).unwrap(), "x".repeat(400));

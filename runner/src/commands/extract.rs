@@ -35,8 +35,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     match count {
         0 => eprintln!("warning: {} holds no device images", args.file.display()),
-        1 => println!("wrote 1 image to {}", destination.display()),
-        _ => println!("wrote {count} images to {}", destination.display()),
+        1 => eprintln!("wrote 1 image to {}", destination.display()),
+        _ => eprintln!("wrote {count} images to {}", destination.display()),
     }
     Ok(ExitCode::SUCCESS)
 }

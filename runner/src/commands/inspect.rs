@@ -24,7 +24,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     zesim_offload::walk(&args.file, |entry| {
         rows.push(match entry {
             Entry::Member(origin) => Row::Member(origin),
-            Entry::Image(image) => Row::Image(Box::new(ImageRow::new(*image, args.json)?)),
+            Entry::Image(image) => Row::Image(Box::new(ImageRow::new(*image, args.json))),
             Entry::Foreign(foreign) => Row::Foreign(ForeignRow::new(foreign)),
         });
         anyhow::Ok(())
@@ -41,7 +41,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         tree::write(&mut out, &file, &rows)?;
     }
     out.flush()?;
-    Ok(ExitCode::SUCCESS)
+    let problems: Vec<_> = images(&rows).filter_map(|image| image.problem.as_ref()).collect();
+    problems.iter().for_each(|problem| eprintln!("error: {problem}"));
+    Ok(if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// What is kept of an entry once its bytes are gone.
@@ -107,6 +109,8 @@ struct ImageRow {
     imports: Vec<String>,
     property_sets: Vec<String>,
     native: Option<NativeRow>,
+    /// Why the names could not be read. One bad image should not hide the others.
+    problem: Option<String>,
     #[serde(skip)]
     is_foreign: bool,
 }
@@ -121,11 +125,13 @@ struct NativeRow {
 }
 
 impl ImageRow {
-    fn new(image: Image, with_hashes: bool) -> Result<Self> {
+    fn new(image: Image, with_hashes: bool) -> Self {
         let hash =
             |data| if with_hashes { hex::encode(Sha256::digest(data)) } else { String::new() };
-        let Symbols { kernels, exports, imports } = image.symbols()?;
-        let native = image.intel_binary()?.map(|binary| NativeRow {
+        let symbols = image.symbols();
+        let problem = symbols.as_ref().err().map(ToString::to_string);
+        let Symbols { kernels, exports, imports } = symbols.unwrap_or_default();
+        let native = image.intel_binary().unwrap_or_default().map(|binary| NativeRow {
             devices: binary.devices,
             build_flags: binary.build_flags,
             spirv_size: binary.spirv.map(<[u8]>::len),
@@ -135,7 +141,7 @@ impl ImageRow {
             Some(native) if !image.target.is_known() => native.devices.join(","),
             _ => image.target.triple.clone(),
         };
-        Ok(Self {
+        Self {
             container: image.container,
             compressed: image.compression,
             is_foreign: image.target.is_foreign(),
@@ -151,7 +157,8 @@ impl ImageRow {
             exports,
             imports,
             native,
-        })
+            problem,
+        }
     }
 }
 

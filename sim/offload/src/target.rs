@@ -29,6 +29,13 @@ impl Target {
         Self { offload: offload.to_owned(), triple: triple.into(), arch: None }
     }
 
+    /// For a container whose own field holds free text, which may start with the offload kind.
+    pub(crate) fn stored(offload: &str, text: &str) -> Self {
+        Some(Self::parse(text))
+            .filter(|parsed| !parsed.offload.is_empty())
+            .unwrap_or_else(|| Self::new(offload, text))
+    }
+
     /// Reads a bundle ID, or a user's choice: an offload kind, a triple, or both.
     pub fn parse(text: &str) -> Self {
         let (first, rest) = text.split_once('-').unwrap_or((text, ""));

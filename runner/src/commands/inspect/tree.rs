@@ -44,6 +44,7 @@ fn line(out: &mut impl Write, depth: usize, text: &str) -> io::Result<()> {
 fn write_image(out: &mut impl Write, depth: usize, image: &ImageRow) -> io::Result<()> {
     line(out, depth, &heading(image))?;
     let mut detail = |label: &str, text: &str| line(out, depth + 1, &format!("{label:<7} {text}"));
+    image.problem.iter().try_for_each(|_| detail("damaged", "its names cannot be read"))?;
     if let Some(native) = &image.native {
         native.devices.iter().try_for_each(|device| detail("device", device))?;
         native.build_flags.iter().try_for_each(|flags| detail("flags", flags))?;

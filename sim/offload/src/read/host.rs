@@ -166,7 +166,7 @@ impl Walker<'_> {
                 }
                 Role::Wrapped { target } => {
                     described.forget_images_in(data)?;
-                    self.payload(data, &outer.inside("sections-wrapper", Target::new("", target)))?;
+                    self.payload(data, &outer.inside("sections-wrapper", Target::parse(target)))?;
                 }
                 Role::OpenMpSpirv => {
                     let container = outer.container.or(Some("openmp-elf"));

@@ -81,7 +81,7 @@ impl<'a> OffloadEntry<'a> {
             _ => "",
         };
         let arch = self.string("arch").map(str::to_owned);
-        Target { arch, ..Target::new(offload, self.string("triple").unwrap_or_default()) }
+        Target { arch, ..Target::stored(offload, self.string("triple").unwrap_or_default()) }
     }
 }
 

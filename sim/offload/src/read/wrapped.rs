@@ -188,7 +188,7 @@ impl Walker<'_> {
             let label = Label {
                 properties: described.property_sets(record)?,
                 entries: described.entries(record)?,
-                ..outer.inside("sycl-wrapper", Target::new("sycl", target))
+                ..outer.inside("sycl-wrapper", Target::stored("sycl", &target))
             };
             if code.starts_with(ZSTD_MAGIC)? {
                 self.compressed_image(*code, &label)?;

@@ -52,6 +52,14 @@ fn wrapped_images_read_back_once_each(
     assert_eq!(found[0].entries, registered);
 }
 
+#[rstest]
+fn a_wrapped_target_may_be_a_whole_bundle_id(
+    #[values(WrapKind::Sections, WrapKind::OpenMp, WrapKind::Sycl)] kind: WrapKind,
+) {
+    let found = images_in("test", &wrap(kind, &[(SYCL_ID, b"code")]).unwrap()).unwrap();
+    assert_eq!(found[0].target.to_string(), "sycl-spir64");
+}
+
 #[test]
 fn kind_sections_marks_both_ends_and_refuses_a_repeated_target() {
     let bytes = wrap(WrapKind::Sections, &[("a-b", b"seven b")]).unwrap();
