@@ -75,15 +75,15 @@ fn a_response_file_stands_for_its_arguments(#[case] response: Vec<u8>) {
 }
 
 #[rstest]
-#[case("main.o lib/libabc.a", 1)]
-#[case("-L lib -labc main.o", 1)]
-#[case("main.o -Llib -l:libabc.a", 1)]
+#[case("main.o lib/libabc.a", 2)]
+#[case("-L lib -labc main.o", 2)]
+#[case("main.o -Llib -l:libabc.a", 2)]
 #[case("main.o -Llib -labc --whole-archive", 3)]
 fn a_static_library_resolves_the_kernel(#[case] line: &str, #[case] kernels: usize) {
     let (module, ran) = Project::new().link(line);
     assert_eq!(module.imports().count(), 0);
     assert_eq!(module.kernels().count(), kernels);
-    assert_eq!(ran.stderr.contains("is left out with its kernel"), kernels == 1, "{}", ran.stderr);
+    assert_eq!(ran.stderr.contains("is left out with its kernel"), kernels == 2, "{}", ran.stderr);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn a_partial_link_written_as_text_links_again() {
 #[case("absent.spv", 1, "absent.spv")]
 #[case("typo.spvasm", 1, "typo.spvasm: line 2, column 1: unknown instruction `OpRetrun`")]
 #[case("cut.spv", 1, "cut.spv")]
-#[case("main.o -lnone", 1, "libnone.a")]
+#[case("main.o -lnone", 1, "cannot find -lnone")]
 #[case("@loop", 1, "loop: response files nest more than 16 deep")]
 #[case("@quote", 1, "quote: a quotation is not closed")]
 #[case("@option", 2, "--frobnicate")]

@@ -123,7 +123,8 @@ impl Program<'_> {
         emit!(self, "if ({})", allowed.iter().map(holds_all).collect::<Vec<_>>().join(" && "));
         emit!(
             self,
-            "    fail(\"the constants in the native binary\", \"the kernel's values\", \"not there\");"
+            "    fail(\"the constants in the native binary\", \"the kernel's values\", \
+             \"not there\");"
         );
     }
 

@@ -96,7 +96,8 @@ fn preface(case: &Case, setting: &Setting) -> String {
     }
     words.push("./reproducer".to_owned());
     let comment = format!(
-        "{}\nIt fails on {}. To build and run it:\n\n    cc reproducer.c -lze_loader -o reproducer\n    {}",
+        "{}\nIt fails on {}. To build and run it:\n\n    \
+         cc reproducer.c -lze_loader -o reproducer\n    {}",
         case.title,
         setting.target.label,
         words.join(" ")

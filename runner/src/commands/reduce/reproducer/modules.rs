@@ -91,7 +91,8 @@ impl Program<'_> {
             array("const ze_module_constants_t *", "constants", |it| &it.constants, true);
         emit!(
             self,
-            "ze_module_program_exp_desc_t program = {{ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC, NULL,"
+            "ze_module_program_exp_desc_t program = \
+             {{ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC, NULL,"
         );
         emit!(self, "    {}, {sizes}, {codes}, {flags}, {constants}}};", inputs.len());
         for (parameter, field) in
@@ -380,7 +381,8 @@ impl Program<'_> {
             let (module, bytes) = (&query.module, data_literal(&marker.to_le_bytes()));
             emit!(
                 self,
-                "if (!native_holds({module}, {bytes}, 4)) fail(\"the native binary\", \"{marker:#x}\", \"not there\");"
+                "if (!native_holds({module}, {bytes}, 4)) \
+                 fail(\"the native binary\", \"{marker:#x}\", \"not there\");"
             );
         }
         if let Some(other) = &expect.same_as {
