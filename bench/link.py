@@ -43,12 +43,18 @@ def extract_workload(zesim: Path, folder: Path) -> list[str]:
     """Extracts dpnp's images into `folder`, and returns the chosen ones relative to it."""
     chosen = []
     seen: set[bytes] = set()
-    for number, library in enumerate(sorted(TOOLS.glob("dpnp/lib/*/site-packages/dpnp/**/*_impl*.so"))):
+    libraries = TOOLS.glob("dpnp/lib/*/site-packages/dpnp/**/*_impl*.so")
+    for number, library in enumerate(sorted(libraries)):
         images = folder / str(number)
-        subprocess.run([zesim, "extract", library, "-o", images], check=True, capture_output=True)
+        subprocess.run(
+            [zesim, "extract", library, "-o", images], check=True, capture_output=True
+        )
         for path in sorted(images.iterdir()):
             image = path.read_bytes()
-            if image[4:8] != VERSION_1_0 or b"SPV_INTEL_memory_access_aliasing" in image:
+            if (
+                image[4:8] != VERSION_1_0
+                or b"SPV_INTEL_memory_access_aliasing" in image
+            ):
                 continue
             names = kernel_names(image)
             if names and not names & seen:
@@ -71,16 +77,24 @@ def measure(command: list[str], folder: Path, runs: int) -> Cost:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--zesim", type=Path, default=REPOSITORY / "target/release/zesim")
+    parser.add_argument(
+        "--zesim", type=Path, default=REPOSITORY / "target/release/zesim"
+    )
     zesim = parser.parse_args().zesim.resolve()
     ours = [str(zesim), "link", "--library", "--allow-unresolved", "-o", "ours.spv"]
-    theirs = [str(TOOLS / "dpcpp/bin/spirv-link"), "--create-library", "--allow-partial-linkage"]
+    theirs = [
+        str(TOOLS / "dpcpp/bin/spirv-link"),
+        "--create-library",
+        "--allow-partial-linkage",
+    ]
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         files = extract_workload(zesim, folder)
         if not files:
-            sys.exit(f"no dpnp libraries under {TOOLS}; .ci/install-tools installs them")
+            sys.exit(
+                f"no dpnp libraries under {TOOLS}; .ci/install-tools installs them"
+            )
         size = sum((folder / file).stat().st_size for file in files)
         print(f"{len(files)} modules, {size / 1e6:.1f} MB")
         floor = measure(["cat", *files], folder, runs=10)
@@ -88,12 +102,23 @@ def main() -> None:
         whole = measure([*ours, *files], folder, runs=10)
         peer = measure([*theirs, "-o", "theirs.spv", *files], folder, runs=1)
 
-    rows = {"cat": floor, "zesim link, a tenth": tenth, "zesim link": whole, "spirv-link": peer}
+    rows = {
+        "cat": floor,
+        "zesim link, a tenth": tenth,
+        "zesim link": whole,
+        "spirv-link": peer,
+    }
     for label, cost in rows.items():
         print(f"{label:<20}{cost.seconds * 1000:9.1f} ms{cost.megabytes:7.0f} MB")
-    print(f"speed:  {peer.seconds / whole.seconds:.0f} times spirv-link's (target: 30 or more)")
-    print(f"memory: {whole.megabytes / peer.megabytes:.2f} of spirv-link's (target: 0.25 or less)")
-    print(f"ten times the input: {whole.seconds / tenth.seconds:.1f} times the time (target: 12 or less)")
+    print(
+        f"speed:  {peer.seconds / whole.seconds:.0f} times spirv-link's (target: 30 or more)"
+    )
+    print(
+        f"memory: {whole.megabytes / peer.megabytes:.2f} of spirv-link's (target: 0.25 or less)"
+    )
+    print(
+        f"ten times the input: {whole.seconds / tenth.seconds:.1f} times the time (target: 12 or less)"
+    )
 
 
 if __name__ == "__main__":

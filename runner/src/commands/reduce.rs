@@ -4,6 +4,7 @@ mod case_edits;
 mod module_edits;
 mod oracle;
 mod reproducer;
+mod rewrite;
 mod shrink;
 mod symptom;
 mod workspace;

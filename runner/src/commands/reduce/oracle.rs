@@ -8,7 +8,7 @@ use crate::harness::{Ending, Run, Target};
 use crate::journal;
 use anyhow::{Context, Result, bail};
 use std::collections::HashSet;
-use zesim_conformance::case::{Action, Step};
+use zesim_conformance::case::{Action, Code, Expect, Step};
 use zesim_conformance::{Case, Event, Library, Mode, Outcome, Verdict};
 use zesim_control::Settings;
 
@@ -36,14 +36,9 @@ impl<'a> Oracle<'a> {
         let is_simulator =
             run.events.iter().any(|it| matches!(it, Event::Connected { simulator: true, .. }));
         let mut case = original.clone();
-        case.steps.truncate(symptom.step + 1);
         case.modes = vec![mode];
-        for step in &mut case.steps {
-            let for_simulator = std::mem::take(&mut step.simulator);
-            if is_simulator {
-                step.expect = for_simulator.or(&step.expect);
-            }
-        }
+        case.steps.iter_mut().for_each(|step| settle_expectations(step, is_simulator));
+        end_at(&mut case, symptom.step);
         let executes = !symptom.subject().contains("executes nothing");
         let rejected = HashSet::new();
         let mut oracle = Self {
@@ -93,7 +88,7 @@ impl<'a> Oracle<'a> {
             workspace.save(case)?;
             return Ok(None);
         };
-        plain.steps.truncate(symptom.step + 1);
+        end_at(&mut plain, symptom.step);
         self.symptom = symptom;
         workspace.save(&plain).map(Some)
     }
@@ -144,6 +139,29 @@ impl<'a> Oracle<'a> {
             is_simulator: self.is_simulator,
             executes: self.executes,
         }
+    }
+}
+
+/// Leaves the step with one block of expectations: those that hold for the driver under test.
+fn settle_expectations(step: &mut Step, is_simulator: bool) {
+    let pinned = std::mem::take(&mut step.simulator);
+    if !is_simulator {
+        return;
+    }
+    if pinned.result.as_ref().is_some_and(|allowed| !allowed.contains(&Code::SUCCESS)) {
+        // The rest is about a call that succeeded.
+        let Expect { log, log_lacks, log_empty, .. } = std::mem::take(&mut step.expect);
+        step.expect = Expect { log, log_lacks, log_empty, ..Expect::default() };
+    }
+    step.expect = pinned.or(&step.expect);
+}
+
+/// Makes the failing step the last. It spells out its result, since a case must expect something
+/// whichever other steps are dropped.
+fn end_at(case: &mut Case, failing: usize) {
+    case.steps.truncate(failing + 1);
+    if let Some(last) = case.steps.last_mut().filter(|last| last.expect == Expect::default()) {
+        last.expect.result = Some(Code::SUCCESS.into());
     }
 }
 
