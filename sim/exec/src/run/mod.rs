@@ -14,6 +14,7 @@ mod worker;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -25,7 +26,7 @@ pub(crate) use self::site::{
     Action, Checked, FRAME_ALIGNMENT, Layout, Object, Provenance, Site, Space,
 };
 use self::stop::{Signal, Timer};
-use crate::compile::Unit;
+use crate::compile::{Candidate, Unit};
 use crate::error::{Fault, FaultKind};
 use crate::image::{EntryPoint, Parameter};
 use crate::launch::{Argument, Launch};
@@ -155,7 +156,23 @@ impl<'a> Job<'a> {
                 self.fail(failure);
             }
         });
+        self.widen_for_later();
         self.failure.into_inner().map_or(Ok(()), |(failure, _)| Err(failure.fault))
+    }
+
+    /// A kernel whose short launches add up is compiled for SIMD lanes while nobody waits for that.
+    fn widen_for_later(&self) {
+        if self.unit.simd.as_ref().is_some_and(|candidate| candidate.is_due(candidate.spent())) {
+            let unit = self.unit.clone();
+            let compile =
+                move || float_mode::with_defaults(|| unit.simd.as_ref().map(Candidate::compile));
+            _ = thread::Builder::new().name("zesim-compiler".into()).spawn(compile);
+        }
+    }
+
+    fn batches_left(&self) -> u32 {
+        let groups = self.groups.saturating_sub(self.next_group.load(Ordering::Relaxed));
+        (groups / self.batch).try_into().unwrap_or(u32::MAX)
     }
 
     fn claim(&self) -> Option<std::ops::Range<u64>> {

@@ -1,7 +1,7 @@
 //! The threads that help a launch, one for each further core.
 
-use std::cell::OnceCell;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::thread::{self, Thread};
@@ -109,7 +109,7 @@ pub(super) fn stack_pointer() -> usize {
     std::hint::black_box(&raw const marker) as usize
 }
 
-fn stack_bottom() -> Option<usize> {
+fn own_stack() -> Option<Range<usize>> {
     let mut attributes = MaybeUninit::uninit();
     let (mut bottom, mut size) = (std::ptr::null_mut(), 0);
     // SAFETY: the attributes are read and destroyed only once they have been initialised.
@@ -120,15 +120,17 @@ fn stack_bottom() -> Option<usize> {
         let status =
             libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut bottom, &raw mut size);
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
-        (status == 0).then_some(bottom as usize)
+        (status == 0).then_some(bottom as usize..bottom as usize + size)
     }
 }
 
 /// Runs `work` here if this thread has the stack for it, and otherwise on one that has.
 pub(crate) fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
-    thread_local!(static BOTTOM: OnceCell<Option<usize>> = const { OnceCell::new() });
-    let bottom = BOTTOM.with(|bottom| *bottom.get_or_init(stack_bottom));
-    if bottom.is_some_and(|bottom| stack_pointer().saturating_sub(bottom) >= NEEDED_STACK) {
+    thread_local!(static STACK: Option<Range<usize>> = own_stack());
+    // A caller on a coroutine's stack is in no stack that we know.
+    let has_room =
+        |stack: Range<usize>| (stack.start + NEEDED_STACK..stack.end).contains(&stack_pointer());
+    if STACK.with(Clone::clone).is_some_and(has_room) {
         return Ok(work());
     }
     thread::scope(|scope| {

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
@@ -204,13 +204,21 @@ impl Worker<'_> {
                 });
             }
             match simd {
-                Some(candidate) if widened.is_none() => candidate.charge(start.elapsed()),
+                Some(candidate) if widened.is_none() => self.consider(candidate, start.elapsed()),
                 // Work-items that mostly part are better off without lanes.
                 _ if self.detours.take() * 4 > bundles * 3 => simd = None,
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    /// Compiles for SIMD lanes at once if this very launch will gain, going by one batch's time.
+    fn consider(&self, candidate: &Candidate, batch_time: Duration) {
+        candidate.charge(batch_time);
+        if candidate.is_due(batch_time.saturating_mul(self.job.batches_left())) {
+            _ = candidate.compile();
+        }
     }
 
     /// Returns false if the launch has been stopped.

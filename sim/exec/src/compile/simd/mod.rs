@@ -49,8 +49,9 @@ pub(crate) struct Widened {
 /// A kernel that could run in lanes.
 pub(crate) struct Candidate {
     plan: Plan,
-    /// It is compiled once it has run for as long as that will take, in nanoseconds.
-    threshold: u64,
+    /// How long compiling it will take.
+    cost: Duration,
+    /// The nanoseconds that its scalar code has run for.
     spent: AtomicU64,
     started: AtomicBool,
     widened: OnceLock<Result<Widened>>,
@@ -78,7 +79,7 @@ impl Candidate {
         drop(insts);
         suits.then(|| Self {
             plan,
-            threshold: (COST * compile_time).as_nanos() as u64,
+            cost: COST * compile_time,
             spent: AtomicU64::new(0),
             started: AtomicBool::new(false),
             widened: OnceLock::new(),
@@ -89,17 +90,21 @@ impl Candidate {
         self.widened.get()?.as_ref().ok()
     }
 
-    /// Notes time that the scalar code took. The thread that crosses the threshold compiles.
+    /// Notes time that the scalar code took.
     pub(crate) fn charge(&self, time: Duration) {
-        let time = time.as_nanos() as u64;
-        if self.spent.fetch_add(time, Ordering::Relaxed) + time > self.threshold
-            && !self.started.swap(true, Ordering::Relaxed)
-        {
-            // The scalar code goes on serving a kernel for which this fails.
-            _ = self.compile();
-        }
+        self.spent.fetch_add(time.as_nanos() as u64, Ordering::Relaxed);
     }
 
+    pub(crate) fn spent(&self) -> Duration {
+        Duration::from_nanos(self.spent.load(Ordering::Relaxed))
+    }
+
+    /// Tells one caller, who is then to compile, that this much scalar work makes it worthwhile.
+    pub(crate) fn is_due(&self, work: Duration) -> bool {
+        work > self.cost && !self.started.swap(true, Ordering::Relaxed)
+    }
+
+    /// The scalar code goes on serving a kernel for which this fails.
     pub(crate) fn compile(&self) -> Result<()> {
         self.widened
             .get_or_init(|| guarded(|| self.widen()))
