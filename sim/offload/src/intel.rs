@@ -101,7 +101,7 @@ impl<'a> IntelBinary<'a> {
         let Sections { file, sections } = Sections::read(region, &tables)?;
         let mut spirv = None;
         for section in sections {
-            match (section.elf_type, section.name.as_str()) {
+            match (section.elf_type, &*section.name) {
                 (SPIRV_SECTION, _) => spirv = Some(section.data),
                 (DEVICE_BINARY_SECTION, _) => self.add_device_binary(section.data)?,
                 (ZE_INFO_SECTION, _) => self.symbols.kernels.extend(kernels(&section.data.text()?)),

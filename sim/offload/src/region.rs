@@ -222,8 +222,12 @@ impl<'t> ReadRef<'t> for &'t Tables<'_> {
         }
     }
 
-    // `ReadCache` gives up after 4 KiB, and C++ names are longer.
     fn read_bytes_at_until(self, range: Range<u64>, delimiter: u8) -> Result<&'t [u8], ()> {
+        if let Store::Memory(bytes) = self.region.store {
+            let text = bytes.read_bytes_at_until(range, delimiter)?;
+            return self.region.charge(text.len() as u64).map(|()| text).map_err(drop);
+        }
+        // `ReadCache` gives up after 4 KiB, and C++ names are longer.
         let window = self.region.take(range.end).skip(range.start);
         let text = window.until(|byte| byte == delimiter).ok().flatten().ok_or(())?;
         self.read_bytes_at(range.start, text.len)

@@ -8,6 +8,7 @@ use crate::region::{Region, Tables};
 use crate::target::Target;
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SectionFlags, elf};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
 /// `zesim wrap --kind sections` puts the target after this.
 pub(crate) const WRAPPER_PREFIX: &str = ".omp_offloading.";
@@ -16,8 +17,8 @@ const OPENMP_SPIRV_PREFIX: &str = "__openmp_offload_spirv_";
 
 pub(crate) type File<'t> = object::File<'t, &'t Tables<'t>>;
 
-pub(crate) struct Section<'a> {
-    pub name: String,
+pub(crate) struct Section<'a, 't> {
+    pub name: Cow<'t, str>,
     pub index: object::SectionIndex,
     /// 0 in COFF.
     pub elf_type: u32,
@@ -28,16 +29,19 @@ pub(crate) struct Section<'a> {
 /// An ELF or COFF file, whose sections are known to lie inside it.
 pub(crate) struct Sections<'a, 't> {
     pub file: File<'t>,
-    pub sections: Vec<Section<'a>>,
+    pub sections: Vec<Section<'a, 't>>,
 }
 
 impl<'a, 't> Sections<'a, 't> {
     pub fn read(region: Region<'a>, tables: &'t Tables<'t>) -> Result<Self> {
         let damaged = |error| explain(region, error);
         let file = File::parse(tables).map_err(damaged)?;
-        let mut sections = Vec::new();
+        let mut sections = Vec::with_capacity(file.sections().count());
         for section in file.sections() {
-            let name = String::from_utf8_lossy(section.name_bytes().map_err(damaged)?).into_owned();
+            let name = section.name_bytes().map_err(damaged)?;
+            // Strict decoding is the faster, and C++ objects have many long names.
+            let name =
+                str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name), Cow::from);
             let (offset, len) =
                 section.file_range().filter(|range| range.1 > 0).unwrap_or_default();
             let data = region

@@ -6,7 +6,7 @@ use crate::limits::READ_COST;
 use crate::region::Region;
 use object::read::elf::ProgramHeader;
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationKind, RelocationTarget};
-use object::{ObjectSegment, elf};
+use object::{ObjectSegment, SectionKind, elf};
 use rustc_hash::FxHashMap;
 
 const RELATIVE: [elf::RelocationType; 2] = [elf::R_X86_64_RELATIVE, elf::R_AARCH64_RELATIVE];
@@ -51,7 +51,9 @@ impl<'a> Memory<'a> {
         for section in loaded() {
             let (address, known) = (addresses[&section.index], self.pointers.len());
             let Ok(header) = object.file.section_by_index(section.index) else { continue };
-            for (offset, relocation) in header.relocations() {
+            // Code and unwind tables have most of the relocations, and no descriptors.
+            let is_data = header.kind() != SectionKind::Text && section.name != ".eh_frame";
+            for (offset, relocation) in header.relocations().take_while(|_| is_data) {
                 self.file.charge(READ_COST)?;
                 if let (RelocationKind::Absolute, 64, RelocationTarget::Symbol(symbol)) =
                     (relocation.kind(), relocation.size(), relocation.target())
