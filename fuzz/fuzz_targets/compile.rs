@@ -12,7 +12,10 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 
 fuzz_target!(|data: &[u8]| {
     for kernel in program(data).iter().flat_map(Program::kernels).take(4) {
-        _ = (kernel.compile(true), kernel.compile(false));
+        for error in [true, false].into_iter().filter_map(|checks| kernel.compile(checks).err()) {
+            // A release build has no verifier, and would turn this into wrong code.
+            assert!(!error.to_string().contains("Verifier"), "{error}");
+        }
     }
 });
 
