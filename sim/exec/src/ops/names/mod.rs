@@ -8,8 +8,8 @@ mod parallel;
 mod tests;
 
 use rspirv::grammar::{
-    ExtendedInstruction, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind,
-    OperandQuantifier,
+    ExtendedInstruction, INSTRUCTION_TABLE, Instruction, OPENCL_STD_100_INSTRUCTION_TABLE,
+    OperandKind, OperandQuantifier,
 };
 use spirv::{FPRoundingMode, Op, OpenclStd100Op};
 
@@ -46,6 +46,10 @@ fn extended(op: OpenclStd100Op) -> Operation {
     Operation::new(opencl::rule(op))
 }
 
+fn find_core(name: &str) -> Option<&'static Instruction<'static>> {
+    INSTRUCTION_TABLE.iter().find(|grammar| grammar.opname == name)
+}
+
 fn find_extended(name: &str) -> Option<(OpenclStd100Op, &'static ExtendedInstruction<'static>)> {
     let grammar = OPENCL_STD_100_INSTRUCTION_TABLE.iter().find(|grammar| grammar.opname == name)?;
     Some((OpenclStd100Op::from_u32(grammar.opcode.into())?, grammar))
@@ -73,7 +77,7 @@ fn spirv_function(name: &str, parameters: usize) -> Option<Import> {
         return Some(Import::Operation(extended(op).decorated(rounding, false)));
     }
     let stem = name.split('_').next()?;
-    let grammar = INSTRUCTION_TABLE.iter().find(|grammar| grammar.opname == stem)?;
+    let grammar = find_core(stem)?;
     if let Some(operation) = core(grammar.opcode) {
         return Some(Import::Operation(operation.decorated(rounding, name.ends_with("_sat"))));
     }

@@ -79,7 +79,9 @@ fn instruction(function: &Function<'_>) -> Option<Operation> {
         ("bitfield_extract_signed", Signed | Unsigned, 3) => Op::BitFieldSExtract,
         ("bitfield_extract_unsigned", Signed | Unsigned, 3) => Op::BitFieldUExtract,
         (_, Float, 1) if name.starts_with("intel_convert_bfloat16") => Op::ConvertFToBF16INTEL,
-        (_, Unsigned, 1) if name.starts_with("intel_convert_as_bfloat16") => Op::ConvertBF16ToFINTEL,
+        (_, Unsigned, 1) if name.starts_with("intel_convert_as_bfloat16") => {
+            Op::ConvertBF16ToFINTEL
+        }
         _ => return integer_dot(function),
     };
     core(op)

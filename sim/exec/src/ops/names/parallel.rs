@@ -2,6 +2,7 @@
 
 use spirv::{BuiltIn, GroupOperation, MemorySemantics, Op, Scope, StorageClass};
 
+use super::find_core;
 use super::mangled::{Element, Function};
 use crate::ops::Source::{self, Argument, Constant};
 use crate::ops::{Import, Operation};
@@ -147,20 +148,27 @@ fn group(function: &Function<'_>, name: &str, scope: Source) -> Option<Import> {
         _ => {}
     }
     let (kind, name) = split_collective(name)?;
-    let overloads = match name {
-        "add" => [Op::GroupIAdd, Op::GroupIAdd, Op::GroupFAdd],
-        "mul" => [Op::GroupIMulKHR, Op::GroupIMulKHR, Op::GroupFMulKHR],
-        "min" => [Op::GroupSMin, Op::GroupUMin, Op::GroupFMin],
-        "max" => [Op::GroupSMax, Op::GroupUMax, Op::GroupFMax],
-        "and" => [Op::GroupBitwiseAndKHR; 3],
-        "or" => [Op::GroupBitwiseOrKHR; 3],
-        "xor" => [Op::GroupBitwiseXorKHR; 3],
-        "logical_and" => [Op::GroupLogicalAndKHR; 3],
-        "logical_or" => [Op::GroupLogicalOrKHR; 3],
-        "logical_xor" => [Op::GroupLogicalXorKHR; 3],
+    let name = arithmetic(function, name)?;
+    let op =
+        find_core(&format!("Group{name}")).or_else(|| find_core(&format!("Group{name}KHR")))?;
+    with_arguments(op.opcode, &[scope, kind], function)
+}
+
+/// The part of a group instruction's name that says how it combines values.
+fn arithmetic(function: &Function<'_>, name: &str) -> Option<&'static str> {
+    function.overload(match name {
+        "add" => ["IAdd", "IAdd", "FAdd"],
+        "mul" => ["IMul", "IMul", "FMul"],
+        "min" => ["SMin", "UMin", "FMin"],
+        "max" => ["SMax", "UMax", "FMax"],
+        "and" => ["BitwiseAnd"; 3],
+        "or" => ["BitwiseOr"; 3],
+        "xor" => ["BitwiseXor"; 3],
+        "logical_and" => ["LogicalAnd"; 3],
+        "logical_or" => ["LogicalOr"; 3],
+        "logical_xor" => ["LogicalXor"; 3],
         _ => return None,
-    };
-    with_arguments(function.overload(overloads)?, &[scope, kind], function)
+    })
 }
 
 fn sub_group(function: &Function<'_>, name: &str) -> Option<Import> {
@@ -198,20 +206,8 @@ fn sub_group(function: &Function<'_>, name: &str) -> Option<Import> {
 
 fn non_uniform(function: &Function<'_>, name: &str) -> Option<Import> {
     let (kind, name) = split_collective(name)?;
-    let overloads = match name {
-        "add" => [Op::GroupNonUniformIAdd, Op::GroupNonUniformIAdd, Op::GroupNonUniformFAdd],
-        "mul" => [Op::GroupNonUniformIMul, Op::GroupNonUniformIMul, Op::GroupNonUniformFMul],
-        "min" => [Op::GroupNonUniformSMin, Op::GroupNonUniformUMin, Op::GroupNonUniformFMin],
-        "max" => [Op::GroupNonUniformSMax, Op::GroupNonUniformUMax, Op::GroupNonUniformFMax],
-        "and" => [Op::GroupNonUniformBitwiseAnd; 3],
-        "or" => [Op::GroupNonUniformBitwiseOr; 3],
-        "xor" => [Op::GroupNonUniformBitwiseXor; 3],
-        "logical_and" => [Op::GroupNonUniformLogicalAnd; 3],
-        "logical_or" => [Op::GroupNonUniformLogicalOr; 3],
-        "logical_xor" => [Op::GroupNonUniformLogicalXor; 3],
-        _ => return None,
-    };
-    with_arguments(function.overload(overloads)?, &[SUB_GROUP, kind], function)
+    let op = find_core(&format!("GroupNonUniform{}", arithmetic(function, name)?))?;
+    with_arguments(op.opcode, &[SUB_GROUP, kind], function)
 }
 
 fn intel_sub_group(function: &Function<'_>, name: &str) -> Option<Import> {

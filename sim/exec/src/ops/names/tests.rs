@@ -57,6 +57,7 @@ fn work_item_functions_read_variables(#[case] name: &str, #[case] expected: Buil
 #[case("_Z25atomic_fetch_max_explicitPU3AS4VU7_Atomicjj12memory_order", Op::AtomicUMax, &[0, 1])]
 #[case("_Z16atomic_fetch_addPU3AS1VU7_Atomicff", Op::AtomicFAddEXT, &[0, 1])]
 #[case("_Z20work_group_broadcastfmm", Op::GroupBroadcast, &[0, 1, 2])]
+#[case("_Z21work_group_reduce_xorm", Op::GroupBitwiseXorKHR, &[0])]
 #[case("_Z20sub_group_reduce_minDh", Op::GroupFMin, &[0])]
 #[case("_Z30sub_group_clustered_reduce_maxjj", Op::GroupNonUniformUMax, &[0, 1])]
 #[case("_Z26intel_sub_group_shuffle_upDv4_fS_j", Op::SubgroupShuffleUpINTEL, &[0, 1, 2])]
