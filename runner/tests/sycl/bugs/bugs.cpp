@@ -55,14 +55,11 @@ void commit(const std::string &bug, sycl::queue &q, int *data) {
     static int source[n + 1];
     q.copy(source, data, n + 1);
   } else if (bug == "buffer-overrun") {
-    sycl::buffer<int> buffer(n);
+    int host[n] = {};
+    sycl::buffer<int> buffer(host, n);
     q.submit([&](sycl::handler &h) {
       sycl::accessor out(buffer, h);
       h.parallel_for<BufferOverrun>(n, [=](size_t i) { out[i + 1] = 1; });
-    });
-    q.submit([&](sycl::handler &h) {
-      sycl::accessor in(buffer, h, sycl::read_only_host_task);
-      h.host_task([=] { (void)in[0]; });
     });
   } else {
     q.parallel_for<Sound>(n, [=](size_t i) { data[i] = 1; });

@@ -109,6 +109,16 @@ impl Operation {
         }
     }
 
+    /// Returns false, having done nothing, unless it touches only events.
+    pub(super) fn run_if_instant(&self) -> bool {
+        match self.0.as_deref() {
+            Some(Action::Reset(signal)) => signal.reset(),
+            Some(_) => return false,
+            None => {}
+        }
+        true
+    }
+
     pub(super) fn run(&self, memory: &Memory) -> Result<()> {
         let Some(action) = &self.0 else { return Ok(()) };
         let _pin = memory.pin();

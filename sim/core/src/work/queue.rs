@@ -46,6 +46,34 @@ struct Job {
     forgiven: Option<Arc<Failure>>,
 }
 
+impl State {
+    fn finish(&mut self, signal: Option<Arc<Signal>>, outcome: Outcome) {
+        self.failure = outcome.clone().err();
+        self.finished += 1;
+        if let Some(signal) = signal {
+            signal.fulfil(outcome);
+        }
+    }
+
+    /// Finishes the leading jobs that only set or reset events and need not wait. SYCL's graphs
+    /// count on a reset that they submit to an idle queue overtaking a wait in another.
+    fn finish_instant_jobs(&mut self) -> bool {
+        let before = self.finished;
+        let none_running = self.finished + self.jobs.len() as u64 == self.submitted;
+        let ready = |job: &mut Job| {
+            job.waits.iter().all(|signal| matches!(signal.outcome(), Some(Ok(_))))
+                && job.operation.run_if_instant()
+        };
+        while none_running
+            && self.failure.is_none()
+            && let Some(job) = self.jobs.pop_front_if(ready)
+        {
+            self.finish(job.signal, Ok(Span::since(now())));
+        }
+        self.finished > before
+    }
+}
+
 impl Queue {
     /// A `synchronous` queue finishes its commands within `submit`.
     pub fn new(device: Arc<Device>, synchronous: bool) -> Self {
@@ -127,8 +155,14 @@ impl Stream {
             });
             state.submitted += 1;
         }
+        let advanced = state.finish_instant_jobs();
+        if !state.jobs.is_empty() {
+            self.arrived.notify_one();
+        }
         drop(state);
-        self.arrived.notify_one();
+        if advanced {
+            self.platform().activity.notify();
+        }
         Ok(())
     }
 
@@ -148,11 +182,8 @@ impl Stream {
             drop(operation);
 
             let mut state = self.state.lock();
-            state.failure = outcome.clone().err();
-            state.finished += 1;
-            if let Some(signal) = signal {
-                signal.fulfil(outcome);
-            }
+            state.finish(signal, outcome);
+            state.finish_instant_jobs();
             drop(state);
             self.platform().activity.notify();
         }

@@ -110,3 +110,15 @@ fn a_host_function_runs_in_its_turn() {
     ok!(zeCommandListHostSynchronize(list, FOREVER));
     assert_eq!(words.read()[..2], [42, 21]);
 }
+
+#[test]
+fn a_reset_on_an_idle_list_is_done_when_the_call_returns() {
+    let gpu = Gpu::new();
+    let (list, event) = (gpu.immediate(), gpu.event());
+    for _ in 0..100 {
+        ok!(zeCommandListAppendSignalEvent(list, event));
+        ok!(zeEventQueryStatus(event));
+        ok!(zeCommandListAppendEventReset(list, event));
+        assert_eq!(call!(zeEventQueryStatus(event)), NOT_READY);
+    }
+}
