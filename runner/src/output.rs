@@ -17,9 +17,10 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    // Renaming over `/dev/null` or a pipe would destroy it.
-    if path.exists() && !path.is_file() {
-        return fill(&mut File::create(path)?);
+    // Renaming over `/dev/null`, a pipe or a redirected stream's file would destroy it.
+    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|it| path.starts_with(it));
+    if is_stream || (path.exists() && !path.is_file()) {
+        return fill(&mut File::options().append(true).open(path)?);
     }
     // A symbolic link keeps pointing at the file that it names.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;

@@ -29,6 +29,15 @@ fn the_programs_end_is_passed_on() {
 }
 
 #[test]
+fn a_summary_on_redirected_output_keeps_what_the_program_wrote() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut zesim = shell(&["--summary", "/dev/stdout"], "echo first");
+    assert!(zesim.stdout(log.reopen().unwrap()).status().unwrap().success());
+    let text = std::fs::read_to_string(log.path()).unwrap();
+    assert!(text.starts_with("first\n{") && text.contains("\"modules\""), "{text}");
+}
+
+#[test]
 fn a_signal_reaches_the_program() {
     let script = "trap 'exit 9' TERM; echo ready; while :; do sleep 0.05; done";
     let mut zesim = shell(&[], script).stdout(Stdio::piped()).spawn().unwrap();

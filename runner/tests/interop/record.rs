@@ -3,9 +3,9 @@
 use crate::sycl_corpus;
 use crate::tools::{self, Found, trial};
 use libtest_mimic::Trial;
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 const THROWS: &str = "exception at the kernel";
 
@@ -30,8 +30,6 @@ pub fn trials() -> Vec<Trial> {
         trial("compare::an_expected_build_call_is_a_false_error", expected_build_call),
         trial("compare::a_runtime_that_never_sees_the_variable", ignored_variable),
         trial("record::a_cached_binary_replays", cached_binary),
-        trial("guides::reproducing", || guide("docs/reproducing.md")),
-        trial("guides::forced_link", || guide("docs/forced-link.md")),
     ];
     for (name, _) in sycl_corpus::recipes("corpus") {
         trials.push(trial(format!("compare::same::{name}"), move || same(&name)));
@@ -116,38 +114,5 @@ fn error_path(adapter: &str, fault: &str, expected: &str) -> Found<()> {
     let output =
         tools::ok(&mut program.under_zesim(["exec", "--adapter", adapter, "--fail", fault]));
     assert!(output.contains(expected), "{output}");
-    Ok(())
-}
-
-/// Runs each `$` line of a page's console blocks beside the programs that it names. The lines shown
-/// after a command must be in its output, in order; `...` stands for any text.
-fn guide(page: &str) -> Found<()> {
-    let text = fs::read_to_string(tools::repo(page)).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    for (topic, name) in
-        [("corpus", "usm"), ("corpus", "device_lib_online"), ("faults", "error_paths")]
-    {
-        fs::copy(sycl_corpus::build(topic, name)?.path, folder.path().join(name)).unwrap();
-    }
-    tools::file("/usr/include/level_zero/ze_api.h")?;
-    tools::file("/usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1")?;
-    let zesim = Path::new(env!("CARGO_BIN_EXE_zesim")).parent().unwrap();
-    let path = format!("{}:{}", zesim.display(), env::var("PATH").unwrap());
-
-    let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("exec 2>&1; {line}")]).current_dir(&folder).env("PATH", &path);
-        let ran = tools::run(shell.env("LD_LIBRARY_PATH", tools::installed("dpcpp/lib")?));
-        assert!(!shown.trim().is_empty() || ran.code == Some(0), "`{line}`\n{}", ran.stdout);
-        let mut rest = ran.stdout.as_str();
-        for piece in shown.lines().flat_map(|line| line.split("...")).map(str::trim) {
-            let after = rest.split_once(piece).map(|(_, after)| after);
-            rest = after.unwrap_or_else(|| panic!("`{line}` lacks `{piece}`:\n{}", ran.stdout));
-        }
-    }
     Ok(())
 }

@@ -1,13 +1,11 @@
 //! The built-in suite on real loaders and on Intel's driver.
 
-use crate::tools::{self, Found, file, ok, repo, trial, zesim};
+use crate::tools::{self, Found, ok, repo, trial, zesim};
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 use zesim_reports::{CaseResult, Results, Status};
-
-const INTEL_DRIVER: &str = "/usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1";
 
 pub fn trials() -> Vec<Trial> {
     vec![
@@ -38,7 +36,7 @@ fn passes_through(loader: PathBuf) -> Found<()> {
 }
 
 fn intel_matches_its_baseline() -> Found<()> {
-    file(INTEL_DRIVER)?;
+    tools::intel_driver()?;
     let mut zesim = zesim();
     zesim.args(["test", "--driver", "intel-offline", "--baseline"]);
     let results = results(zesim.arg(repo("cases/baselines/intel-offline.yaml")));
@@ -49,7 +47,7 @@ fn intel_matches_its_baseline() -> Found<()> {
 }
 
 fn a_launch_that_cannot_run_is_no_pass() -> Found<()> {
-    file(INTEL_DRIVER)?;
+    tools::intel_driver()?;
     let folder = tempfile::tempdir().unwrap();
     let case = "version: 1\ntitle: A launch\nclass: spec\nsteps:
 - create: {name: app, inputs: [a.spvasm]}

@@ -32,8 +32,13 @@ pub fn repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
+/// The binary under test. `ZESIM` names another, such as one from a tarball.
+pub fn zesim_path() -> PathBuf {
+    env::var_os("ZESIM").unwrap_or(env!("CARGO_BIN_EXE_zesim").into()).into()
+}
+
 pub fn zesim() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_zesim"))
+    Command::new(zesim_path())
 }
 
 /// A file that a system package installs.
@@ -67,6 +72,11 @@ pub fn old_loader() -> Found<PathBuf> {
 /// conda-forge's loader, 1.33.1.
 pub fn new_loader() -> Found<PathBuf> {
     installed("dpcpp/lib/libze_loader.so.1")
+}
+
+/// Debian's build of Intel's GPU driver.
+pub fn intel_driver() -> Found<PathBuf> {
+    file("/usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1")
 }
 
 /// What a finished command left.

@@ -1,4 +1,4 @@
-//! Seeded random kernels must give exactly PoCL's results.
+//! Seeded random kernels must give exactly PoCL's results, and dpnp's kernels NumPy's.
 //!
 //! `ZESIM_RANDOM_BATCHES` asks for more than the one batch of kernels that runs by default.
 
@@ -22,7 +22,31 @@ pub fn trials() -> Vec<Trial> {
             compare(batch * BATCH)
         })
     };
-    (0..batches).map(trial).collect()
+    let dpnp = tools::trial("dpnp_agrees_with_numpy", dpnp_agrees_with_numpy);
+    (0..batches).map(trial).chain([dpnp]).collect()
+}
+
+/// A sample of what `bench/dpnp` runs. Its boolean index reads past a local array, to no effect.
+fn dpnp_agrees_with_numpy() -> Found<()> {
+    let script = "
+import dpnp.tensor as dpt, numpy as np
+host = np.arange(37, dtype='f4') * 7 % 11
+x = dpt.asarray(host)
+assert x.sycl_device.is_gpu
+for ours, theirs in [
+    (x[x > 3], host[host > 3]), (dpt.sum(x), host.sum()), (dpt.sort(x), np.sort(host)),
+    (dpt.cumulative_sum(x), host.cumsum()), (dpt.exp(x), np.exp(host)),
+]:
+    np.testing.assert_allclose(dpt.asnumpy(ours), theirs, rtol=1e-6)
+";
+    let (loader, python) = (tools::new_loader()?, tools::installed("dpnp/bin/python")?);
+    ok(tools::zesim()
+        .args(["exec", "--loader"])
+        .arg(loader)
+        .arg("--")
+        .arg(python)
+        .args(["-c", script]));
+    Ok(())
 }
 
 fn compare(first_seed: u64) -> Found<()> {
