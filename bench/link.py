@@ -64,14 +64,20 @@ def extract_workload(zesim: Path, folder: Path) -> list[str]:
 
 
 def measure(command: list[str], folder: Path, runs: int) -> Cost:
+    # Not Python's own rusage: a child starts out as large as the process that forked it.
+    timed = ["/usr/bin/time", "--format=%M", *command]
     costs = []
     for _ in range(runs):
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
-        if status != 0:
-            sys.exit(f"{command[0]} failed")
+        ran = subprocess.run(
+            timed,
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            check=True,
+        )
+        seconds = time.perf_counter() - start
+        costs.append(Cost(seconds, int(ran.stderr.split()[-1]) / 1024))
     return min(costs)
 
 
