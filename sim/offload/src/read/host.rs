@@ -38,10 +38,7 @@ impl<'a, 't> Sections<'a, 't> {
         let file = File::parse(tables).map_err(damaged)?;
         let mut sections = Vec::with_capacity(file.sections().count());
         for section in file.sections() {
-            let name = section.name_bytes().map_err(damaged)?;
-            // Strict decoding is the faster, and C++ objects have many long names.
-            let name =
-                str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name), Cow::from);
+            let name = String::from_utf8_lossy(section.name_bytes().map_err(damaged)?);
             let (offset, len) =
                 section.file_range().filter(|range| range.1 > 0).unwrap_or_default();
             let data = region
