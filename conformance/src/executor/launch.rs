@@ -143,7 +143,7 @@ impl Session<'_> {
             if !allowed.iter().any(found) {
                 let subject = "the constants in the native binary, as the driver executes nothing";
                 let key = format!("launch.args.{index}.expect");
-                return Err(self.fail_at(&key, subject, wanted, "not there"));
+                return Err(self.fail_at(&key, subject, wanted, "other values"));
             }
             self.note(format!("the driver executes nothing, but its native binary holds {wanted}"));
         }
