@@ -28,6 +28,7 @@ pub enum Error {
 
 /// Read before the rest of a file, so that a newer format is named as such.
 #[derive(serde::Deserialize)]
+#[serde(expecting = "a map with a `version`")]
 struct Versioned {
     version: u32,
 }
