@@ -101,13 +101,13 @@ impl<'a> IntelBinary<'a> {
         let Sections { file, sections } = Sections::read(region, &tables)?;
         let mut spirv = None;
         for section in sections {
-            match (section.elf_type, &*section.name) {
+            match (section.elf_type, section.name) {
                 (SPIRV_SECTION, _) => spirv = Some(section.data),
                 (DEVICE_BINARY_SECTION, _) => self.add_device_binary(section.data)?,
                 (ZE_INFO_SECTION, _) => self.symbols.kernels.extend(kernels(&section.data.text()?)),
-                (_, ".note.intelgt.compat") => self.devices.extend(noted_device(section.data)?),
+                (_, b".note.intelgt.compat") => self.devices.extend(noted_device(section.data)?),
                 (kind, name)
-                    if BUILD_FLAGS_SECTIONS.contains(&kind) && name.ends_with("Options") =>
+                    if BUILD_FLAGS_SECTIONS.contains(&kind) && name.ends_with(b"Options") =>
                 {
                     self.build_flags = Some(section.data.text()?.trim_end_matches('\0').to_owned());
                 }

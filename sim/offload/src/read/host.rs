@@ -8,17 +8,17 @@ use crate::region::{Region, Tables};
 use crate::target::Target;
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SectionFlags, elf};
 use rustc_hash::FxHashMap;
-use std::borrow::Cow;
 
 /// `zesim wrap --kind sections` puts the target after this.
 pub(crate) const WRAPPER_PREFIX: &str = ".omp_offloading.";
 /// Intel's OpenMP images are ELF files with SPIR-V in sections named so.
-const OPENMP_SPIRV_PREFIX: &str = "__openmp_offload_spirv_";
+const OPENMP_SPIRV_PREFIX: &[u8] = b"__openmp_offload_spirv_";
 
 pub(crate) type File<'t> = object::File<'t, &'t Tables<'t>>;
 
 pub(crate) struct Section<'a, 't> {
-    pub name: Cow<'t, str>,
+    /// Not decoded: C++ objects have many long names, and few of them matter.
+    pub name: &'t [u8],
     pub index: object::SectionIndex,
     /// 0 in COFF.
     pub elf_type: u32,
@@ -38,12 +38,13 @@ impl<'a, 't> Sections<'a, 't> {
         let file = File::parse(tables).map_err(damaged)?;
         let mut sections = Vec::with_capacity(file.sections().count());
         for section in file.sections() {
-            let name = String::from_utf8_lossy(section.name_bytes().map_err(damaged)?);
+            let name = section.name_bytes().map_err(damaged)?;
             let (offset, len) =
                 section.file_range().filter(|range| range.1 > 0).unwrap_or_default();
-            let data = region
-                .slice(offset, len, "")
-                .or_else(|_| region.slice(offset, len, &format!("section {}", Printable(&name))))?;
+            let data = region.slice(offset, len, "").or_else(|_| {
+                let name = String::from_utf8_lossy(name);
+                region.slice(offset, len, &format!("section {}", Printable(&name)))
+            })?;
             let (elf_type, is_loaded) = match section.flags() {
                 SectionFlags::Elf { sh_type, sh_flags } => {
                     (sh_type.0, sh_flags.0 & elf::SHF_ALLOC.0 != 0)
@@ -84,11 +85,11 @@ pub(crate) fn notes(mut rest: Region) -> Result<Vec<(u32, Region)>> {
 /// What a section's name says that it holds.
 enum Role<'n> {
     Bundle {
-        id: &'n str,
+        id: &'n [u8],
     },
     OffloadBinaries,
     Wrapped {
-        target: &'n str,
+        target: &'n [u8],
     },
     OpenMpSpirv,
     /// Bundles, if it is not some other vendor's format.
@@ -97,17 +98,17 @@ enum Role<'n> {
 }
 
 impl<'n> Role<'n> {
-    fn of(name: &'n str) -> Option<Self> {
-        if let Some(id) = name.strip_prefix(bundle::PREFIX) {
+    fn of(name: &'n [u8]) -> Option<Self> {
+        if let Some(id) = name.strip_prefix(bundle::PREFIX.as_bytes()) {
             return Some(Self::Bundle { id });
         }
-        match (name, name.strip_prefix(WRAPPER_PREFIX)) {
-            (offload_binary::SECTION, _) => Some(Self::OffloadBinaries),
-            (".hip_fatbin", _) => Some(Self::HipFatBinary),
-            (".nv_fatbin" | "__nv_relfatbin" | ".nv_fatb", _) => {
+        match (name, name.strip_prefix(WRAPPER_PREFIX.as_bytes())) {
+            _ if name == offload_binary::SECTION.as_bytes() => Some(Self::OffloadBinaries),
+            (b".hip_fatbin", _) => Some(Self::HipFatBinary),
+            (b".nv_fatbin" | b"__nv_relfatbin" | b".nv_fatb", _) => {
                 Some(Self::Foreign("CUDA fat binary"))
             }
-            (_, Some(target)) if target != "entries" => Some(Self::Wrapped { target }),
+            (_, Some(target)) if target != b"entries" => Some(Self::Wrapped { target }),
             _ => name.starts_with(OPENMP_SPIRV_PREFIX).then_some(Self::OpenMpSpirv),
         }
     }
@@ -147,8 +148,8 @@ impl Walker<'_> {
     ) -> Result<()> {
         let mut size_sections = size_sections(object);
         for section in &object.sections {
-            let Some(role) = Role::of(&section.name) else { continue };
-            let origin = section.data.origin.in_section(&section.name);
+            let Some(role) = Role::of(section.name) else { continue };
+            let origin = section.data.origin.in_section(&String::from_utf8_lossy(section.name));
             let data = section.data.at(&origin);
             match role {
                 // A linked SYCL program names its section like a bundle, but descriptors list it.
@@ -156,7 +157,7 @@ impl Walker<'_> {
                 Role::Bundle { id } => {
                     let sizes = size_sections.get_mut(id).and_then(Vec::pop);
                     let sizes = sizes.map(|sizes| (sizes.at(&origin), object.file.endianness()));
-                    self.bundle_section(id, data, sizes, outer)?;
+                    self.bundle_section(&String::from_utf8_lossy(id), data, sizes, outer)?;
                 }
                 Role::OffloadBinaries => {
                     if !data.is_empty() && Format::of(data)? == Format::Unknown {
@@ -167,7 +168,8 @@ impl Walker<'_> {
                 }
                 Role::Wrapped { target } => {
                     described.forget_images_in(data)?;
-                    self.payload(data, &outer.inside("sections-wrapper", Target::parse(target)))?;
+                    let target = Target::parse(&String::from_utf8_lossy(target));
+                    self.payload(data, &outer.inside("sections-wrapper", target))?;
                 }
                 Role::OpenMpSpirv => {
                     let container = outer.container.or(Some("openmp-elf"));
@@ -187,10 +189,10 @@ impl Walker<'_> {
 }
 
 /// The size sections of each bundle ID, last first: `ld -r --unique` leaves several of one name.
-fn size_sections<'s, 'a>(object: &'s Sections<'a, '_>) -> FxHashMap<&'s str, Vec<Region<'a>>> {
+fn size_sections<'s, 'a>(object: &'s Sections<'a, '_>) -> FxHashMap<&'s [u8], Vec<Region<'a>>> {
     let mut by_id = FxHashMap::<_, Vec<_>>::default();
     for section in object.sections.iter().rev() {
-        if let Some(id) = section.name.strip_prefix(bundle::SIZE_PREFIX) {
+        if let Some(id) = section.name.strip_prefix(bundle::SIZE_PREFIX.as_bytes()) {
             by_id.entry(id).or_default().push(section.data);
         }
     }

@@ -52,7 +52,7 @@ impl<'a> Memory<'a> {
             let (address, known) = (addresses[&section.index], self.pointers.len());
             let Ok(header) = object.file.section_by_index(section.index) else { continue };
             // Code and unwind tables have most of the relocations, and no descriptors.
-            let is_data = header.kind() != SectionKind::Text && section.name != ".eh_frame";
+            let is_data = header.kind() != SectionKind::Text && section.name != b".eh_frame";
             for (offset, relocation) in header.relocations().take_while(|_| is_data) {
                 self.file.charge(READ_COST)?;
                 if let (RelocationKind::Absolute, 64, RelocationTarget::Symbol(symbol)) =

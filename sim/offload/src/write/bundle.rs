@@ -13,6 +13,7 @@ use crate::target::Target;
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
 use object::{Architecture, Endian, Endianness, Object, ObjectKind, U16, U32, U64, pod};
+use std::borrow::Cow;
 
 /// Adds `images`, each a bundle ID and its bytes, to the ELF object `host`, which errors call `name`.
 pub fn bundle(name: &str, host: &[u8], images: &[(&str, &[u8])]) -> Result<Vec<u8>> {
@@ -32,8 +33,8 @@ pub fn bundle(name: &str, host: &[u8], images: &[(&str, &[u8])]) -> Result<Vec<u
         return unsuitable();
     }
 
-    let held: Vec<_> =
-        sections.iter().filter_map(|section| section.name.strip_prefix(PREFIX)).collect();
+    let held = sections.iter().filter_map(|section| section.name.strip_prefix(PREFIX.as_bytes()));
+    let held: Vec<_> = held.map(String::from_utf8_lossy).collect();
     check_ids(name, &held, images)?;
     let mut entries = images.to_vec();
     let host_id = host_id(file.architecture());
@@ -58,7 +59,7 @@ fn host_id(architecture: Architecture) -> &'static str {
     }
 }
 
-fn check_ids(name: &str, held: &[&str], images: &[(&str, &[u8])]) -> Result<()> {
+fn check_ids(name: &str, held: &[Cow<str>], images: &[(&str, &[u8])]) -> Result<()> {
     for (index, &(id, image)) in images.iter().enumerate() {
         check_image(id, image)?;
         let target = Target::parse(id);
@@ -69,7 +70,7 @@ fn check_ids(name: &str, held: &[&str], images: &[(&str, &[u8])]) -> Result<()> 
             ));
         }
         let is_same = |other: &&str| Target::parse(other).is_same(&target);
-        if let Some(other) = held.iter().copied().find(is_same) {
+        if let Some(other) = held.iter().map(Cow::as_ref).find(is_same) {
             return refuse(format!("{name} already holds an image for `{other}`"));
         }
         if images[..index].iter().map(|image| image.0).any(|other| is_same(&other)) {
