@@ -149,12 +149,13 @@ impl Session {
         if let Some(miscount) = &miscount {
             eprintln!("error: {miscount}");
         }
-        if let Some(first) = history.reports.first() {
-            let problems = counted(history.reports.len(), "problem");
+        let errors = Vec::from_iter(history.reports.iter().filter(|report| report.is_error()));
+        if let Some(first) = errors.first() {
+            let problems = counted(errors.len(), "problem");
             let headline = first.message.lines().next().unwrap_or_default();
             eprintln!("error: the checks found {problems}, beginning with: {headline}");
         }
-        Ok(miscount.is_none() && history.reports.is_empty())
+        Ok(miscount.is_none() && errors.is_empty())
     }
 
     fn record(&self, history: &History, folder: &Path) -> Result<()> {

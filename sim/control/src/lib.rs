@@ -3,13 +3,17 @@
 #![forbid(unsafe_code)]
 
 pub mod attachment;
+mod check;
 mod fault;
+pub mod finding;
 pub mod journal;
 pub mod native;
 mod profile;
 mod quirk;
 mod settings;
 
+pub use check::{Check, Checks, UnknownCheck};
+pub use finding::{Finding, Severity};
 pub use fault::{Fault, FaultError, Injector};
 pub use profile::{DeviceProfile, Profile, ProfileError};
 pub use quirk::{Quirk, Quirks, UnknownQuirk};

@@ -1,6 +1,6 @@
 //! The driver's configuration, and the environment variables that carry it.
 
-use crate::{Fault, Profile, Quirks};
+use crate::{Checks, Fault, Profile, Quirks};
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -11,7 +11,9 @@ pub struct Settings {
     pub profile: Profile,
     pub quirks: Quirks,
     pub faults: Vec<Fault>,
-    pub checks: bool,
+    pub checks: Checks,
+    /// Whether a kernel goes on after an error that need not stop it.
+    pub keep_going: bool,
     /// How long a kernel may run, and a wait may last while nothing runs.
     pub timeout: Option<Duration>,
     pub journal: Option<PathBuf>,
@@ -29,6 +31,7 @@ impl Settings {
     pub const QUIRKS: &str = "ZESIM_QUIRKS";
     pub const FAIL: &str = "ZESIM_FAIL";
     pub const CHECKS: &str = "ZESIM_CHECKS";
+    pub const KEEP_GOING: &str = "ZESIM_KEEP_GOING";
     pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
     pub const JOURNAL: &str = "ZESIM_JOURNAL";
 
@@ -46,7 +49,8 @@ impl Settings {
                 let list = list.to_string_lossy();
                 Ok(list.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?)
             })?,
-            checks: read(get, Self::CHECKS, "1", |switch| match switch.to_str() {
+            checks: read(get, Self::CHECKS, "", |list| Ok(list.to_string_lossy().parse()?))?,
+ keep_going: read(get, Self::KEEP_GOING, "0", |switch| match switch.to_str() {
                 Some("0") => Ok(false),
                 Some("1") => Ok(true),
                 _ => Err(format!("`{}` is not 0 or 1", switch.display()).into()),
@@ -93,8 +97,8 @@ mod tests {
 
     #[test]
     fn variables_replace_the_defaults() {
-        assert!(Settings::default().checks);
-        assert!(!with("ZESIM_CHECKS", "0").unwrap().checks);
+        assert_eq!(Settings::default().checks, Checks::DEFAULT);
+        assert_eq!(with("ZESIM_CHECKS", "0").unwrap().checks, Checks::NONE);
         assert_eq!(with("ZESIM_TIMEOUT", "0").unwrap().timeout, None);
         assert_eq!(with("ZESIM_TIMEOUT", "0.5").unwrap().timeout.unwrap().as_millis(), 500);
         assert_eq!(with("ZESIM_DEVICE", "dual").unwrap().profile.devices.len(), 2);

@@ -1,11 +1,14 @@
 //! Why a call failed.
 
-use zesim_control::journal::Report;
+use zesim_control::{Check, Finding};
+
+pub(crate) const TIMEOUT_ADVICE: &str =
+    "`zesim exec --timeout SECONDS` or ZESIM_TIMEOUT changes the limit, and 0 lifts it";
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The classes of failure that the API tells apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ErrorKind {
     NotReady,
     DeviceLost,
@@ -40,7 +43,7 @@ pub struct Error {
     pub message: String,
     /// Present when a check found a bug in the program, which must be reported even if the program
     /// ignores the error.
-    pub bug: Option<Report>,
+    pub bug: Option<Box<Finding>>,
 }
 
 impl Error {
@@ -48,14 +51,14 @@ impl Error {
         Self { kind, message: message.into(), bug: None }
     }
 
-    pub(crate) fn bug(kind: ErrorKind, message: String) -> Self {
-        let bug = Some(Report { kernel: None, message: message.clone() });
-        Self { kind, message, bug }
+    pub fn found(kind: ErrorKind, finding: Finding) -> Self {
+        Self { kind, message: finding.to_string(), bug: Some(Box::new(finding)) }
     }
 
-    pub(crate) fn kernel_bug(kind: ErrorKind, kernel: String, message: String) -> Self {
-        let bug = Some(Report { kernel: Some(kernel), message: message.clone() });
-        Self { kind, message, bug }
+    /// A finding of the `call` check.
+    #[track_caller]
+    pub(crate) fn bug(kind: ErrorKind, message: String) -> Self {
+        Self::found(kind, Finding::error(Check::Call, message).at_site(kind))
     }
 
     /// With checks off, a call that cannot be carried out still fails, but is not reported.

@@ -4,7 +4,8 @@ use crate::error::require;
 use crate::{Device, Error, ErrorKind, Module, Operation, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
-use zesim_exec::{Argument, FaultKind, Options, Parameter, Range};
+use zesim_control::{Check, Finding};
+use zesim_exec::{Argument, Options, Parameter, Range};
 
 /// What devices report as their limit. Larger arguments work too, as they do on Intel's driver.
 pub const MAX_ARGUMENTS_SIZE: u32 = 2048;
@@ -211,7 +212,8 @@ impl Kernel {
     fn argument_bug(&self, kind: ErrorKind, index: u32, problem: &str) -> Error {
         let name = self.readable_name();
         let message = format!("argument {index} of kernel `{name}` {problem}");
-        Error::kernel_bug(kind, name, message).if_checked(self.device.platform.settings.checks)
+        let finding = Finding::error(Check::Call, message).in_kernel(name).at_site((kind, index));
+ Error::found(kind, finding).if_checked(self.device.platform.checks(Check::Call))
     }
 }
 
@@ -229,19 +231,13 @@ impl Launch {
             range: Range { group_count, group_size: *group_size, offset: offset.map(u64::from) },
             allocations: &platform.memory,
             options: Options {
-                checks: platform.settings.checks,
+                checks: platform.checks(Check::Bounds),
                 timeout: platform.settings.timeout,
                 sub_group_size: kernel.device.sub_group_size(),
             },
         };
         // SAFETY: the caller's promise.
-        unsafe { kernel.code.launch(&launch) }.map_err(|fault| {
-            let mut message = fault.to_string();
-            if fault.kind == FaultKind::Timeout {
-                message += crate::work::TIMEOUT_ADVICE;
-            }
-            Error::kernel_bug(ErrorKind::DeviceLost, fault.kernel, message)
-        })
+        unsafe { kernel.code.launch(&launch) }.map_err(|fault| Error::found(ErrorKind::DeviceLost, crate::fault::finding(fault)))
     }
 }
 

@@ -1,10 +1,12 @@
 //! The simulated device: memory, modules, queues and events.
 
 mod error;
+mod fault;
 mod kernel;
 mod memory;
 pub mod module;
 mod platform;
+mod reporter;
 mod work;
 
 pub use error::{Error, ErrorKind, Result};

@@ -1,15 +1,11 @@
 //! The simulated machine, and its devices.
 
 use crate::memory::Memory;
+use crate::reporter::Reporter;
 use crate::work::Activity;
-use parking_lot::Mutex;
-use std::io::{self, Write};
 use std::sync::Arc;
-use zesim_control::journal::{Journal, Report};
-use zesim_control::{DeviceProfile, Settings};
-
-/// A bug in a loop would otherwise bury the first report.
-const MAX_REPORTS: usize = 20;
+use zesim_control::journal::Journal;
+use zesim_control::{Check, DeviceProfile, Finding, Settings};
 
 /// What all devices share.
 pub struct Platform {
@@ -17,7 +13,7 @@ pub struct Platform {
     pub journal: Option<Journal>,
     pub(crate) memory: Memory,
     pub(crate) activity: Activity,
-    reported: Mutex<Vec<Report>>,
+    reporter: Reporter,
 }
 
 pub struct Device {
@@ -29,9 +25,9 @@ pub struct Device {
 impl Platform {
     pub fn new(settings: Settings, journal: Option<Journal>) -> Arc<Self> {
         Arc::new(Self {
-            memory: Memory::new(settings.checks),
+            memory: Memory::new(settings.checks.has(Check::Call)),
             activity: Activity::new(settings.timeout),
-            reported: Mutex::default(),
+            reporter: Reporter::default(),
             settings,
             journal,
         })
@@ -43,21 +39,13 @@ impl Platform {
         profiles.map(device).collect()
     }
 
+    pub fn checks(&self, check: Check) -> bool {
+        self.settings.checks.has(check)
+    }
+
     /// Tells the user and `zesim exec` of a bug in the program, unless they have heard it before.
-    pub fn report(&self, report: Report) {
-        let mut reported = self.reported.lock();
-        if reported.len() == MAX_REPORTS || reported.contains(&report) {
-            return;
-        }
-        reported.push(report.clone());
-        let mut text = format!("zesim: error: {}\n", report.message);
-        if reported.len() == MAX_REPORTS {
-            text += &format!("zesim: {MAX_REPORTS} errors were reported; later ones will not be\n");
-        }
-        let _ = io::stderr().write_all(text.as_bytes());
-        if let Some(journal) = &self.journal {
-            journal.report(report);
-        }
+    pub fn report(&self, finding: Finding) {
+        self.reporter.report(finding, self.journal.as_ref());
     }
 }
 

@@ -1,7 +1,7 @@
 //! Errors as the API gives them.
 
 use zesim_abi::ze_result_t;
-use zesim_control::journal::Report;
+use zesim_control::{Check, Finding};
 use zesim_core::ErrorKind;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -11,7 +11,7 @@ pub(crate) struct Error {
     pub code: ze_result_t,
     pub message: String,
     /// What to report, if a check found a bug in the program.
-    pub bug: Option<Report>,
+    pub bug: Option<Box<Finding>>,
 }
 
 impl Error {
@@ -19,8 +19,9 @@ impl Error {
         Self { code, message: message.into(), bug: None }
     }
 
-    pub fn reported(self) -> Self {
-        Self { bug: Some(Report { kernel: None, message: self.message.clone() }), ..self }
+    #[track_caller]
+    pub fn reported(self, check: Check) -> Self {
+        Self { bug: Some(Box::new(Finding::error(check, &self.message))), ..self }
     }
 }
 

@@ -8,7 +8,7 @@ use std::fmt::Debug;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use zesim_abi::ze_result_t;
-use zesim_control::journal::Report;
+use zesim_control::{Check, Finding};
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
@@ -44,7 +44,7 @@ pub(crate) fn call(
         };
         let attempt = AssertUnwindSafe(|| inject(name).and_then(|()| body()));
         let outcome = catch_unwind(attempt).unwrap_or_else(|_| {
-            Err(Error::new(ze_result_t::UNKNOWN, "zesim failed; this is a bug in zesim").reported())
+            Err(Error::new(ze_result_t::UNKNOWN, "zesim failed; this is a bug in zesim").reported(Check::Internal))
         });
         conclude(driver, name, arguments, outcome)
     };
@@ -76,7 +76,7 @@ fn conclude(
     }
     let Err(Error { code, message, bug }) = outcome else { return ze_result_t::SUCCESS };
     if let Some(bug) = bug {
-        driver.platform.report(Report { message: format!("{name}: {}", bug.message), ..bug });
+        driver.platform.report(Finding { call: Some(name.to_owned()), ..*bug });
     }
     if code.is_error() {
         let text = CString::new(format!("{name}: {message}").replace('\0', "\\0"));

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use std::any::Any;
 use std::sync::{Arc, LazyLock};
 use zesim_abi::*;
+use zesim_control::Check;
 use zesim_core::{Context, Device, Kernel, Platform};
 
 struct Table {
@@ -96,7 +97,8 @@ pub(crate) fn get<H: Handle>(handle: H) -> Result<Arc<H::Object>> {
     };
     drop(table);
     let error = Error::new(ze_result_t::INVALID_NULL_HANDLE, message);
-    Err(if state::driver()?.platform.settings.checks { error.reported() } else { error })
+    let checked = state::driver()?.platform.checks(Check::Call);
+    Err(if checked { error.reported(Check::Call) } else { error })
 }
 
 /// The objects behind an array of handles.

@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, PathBuf};
 use std::time::Duration;
-use zesim_control::{Fault, Profile, Quirk, Quirks, Settings, parse_seconds};
+use zesim_control::{Checks, Fault, Profile, Quirk, Quirks, Settings, parse_seconds};
 
 pub type Variables = Vec<(&'static str, OsString)>;
 
@@ -33,7 +33,13 @@ pub struct Simulation {
     /// also fails all later ones
     #[arg(long, value_name = "CALL:N:CODE", value_delimiter = ',')]
     fail: Vec<Fault>,
-    /// Do not check kernels and calls for bugs
+    /// Change the set of checks from left to right, as in `race,order` or `all,-leak`
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, value_parser = check_list)]
+    check: Vec<String>,
+    /// Let a kernel go on after an error, so that one run finds several
+    #[arg(long)]
+    keep_going: bool,
+    /// Start from no checks instead of the default ones
     #[arg(long)]
     no_checks: bool,
     /// End a kernel, or a wait that nothing can satisfy, after this long; 0 means never
@@ -46,6 +52,10 @@ pub struct Simulation {
 enum Adapter {
     V1,
     V2,
+}
+
+fn check_list(list: &str) -> Result<String> {
+    Ok(list.parse::<Checks>().map(|_| list.to_owned())?)
 }
 
 fn device_help() -> String {
@@ -72,7 +82,7 @@ impl Simulation {
             let ours = variables.iter().find(|(ours, _)| *ours == name);
             ours.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
         })?;
-        variables.extend(self.for_runtime(settings.checks));
+        variables.extend(self.for_runtime(!settings.checks.is_empty()));
         if let Some(file) = &self.loader {
             variables.extend(loader::select(file)?);
         }
@@ -97,8 +107,13 @@ impl Simulation {
             let faults: Vec<_> = self.fail.iter().map(Fault::to_string).collect();
             variables.push((Settings::FAIL, faults.join(",").into()));
         }
-        if self.no_checks {
-            variables.push((Settings::CHECKS, "0".into()));
+        if self.no_checks || !self.check.is_empty() {
+            let start = if self.no_checks { Checks::NONE } else { Checks::DEFAULT };
+            let checks = start.changed_by(&self.check.join(","))?;
+            variables.push((Settings::CHECKS, checks.to_string().into()));
+        }
+        if self.keep_going {
+            variables.push((Settings::KEEP_GOING, "1".into()));
         }
         if let Some(timeout) = self.timeout {
             variables.push((Settings::TIMEOUT, timeout.as_secs_f64().to_string().into()));

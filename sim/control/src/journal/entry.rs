@@ -1,5 +1,7 @@
 //! The journal's entries, and how a trace shows them.
 
+use crate::Finding;
+use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -11,6 +13,7 @@ pub struct CallId {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant)]
 pub enum Entry {
     Began(CallId, Call),
     /// Missing if the process died in the call.
@@ -82,12 +85,37 @@ pub struct Outcome {
     pub size: Option<usize>,
 }
 
-/// A bug that the driver's checks found in the program.
+/// A finding as the journal and the summary keep it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
-    pub kernel: Option<String>,
+    #[serde(flatten)]
+    pub finding: Finding,
     /// The whole report, as it was printed.
     pub message: String,
+    #[serde(default)]
+    pub process: u32,
+    /// Shared by the repeats of one bug in one process.
+    #[serde(default)]
+    pub identity: String,
+}
+
+impl From<Finding> for Report {
+    fn from(finding: Finding) -> Self {
+        Self {
+            message: finding.to_string(),
+            process: std::process::id(),
+            identity: format!("{:016x}", finding.identity()),
+            finding,
+        }
+    }
+}
+
+impl Deref for Report {
+    type Target = Finding;
+
+    fn deref(&self) -> &Finding {
+        &self.finding
+    }
 }
 
 impl fmt::Display for CallId {

@@ -7,6 +7,8 @@ mod entry;
 
 pub use entry::{Call, CallId, Entry, Format, Input, Outcome, Report};
 
+use crate::Finding;
+use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
@@ -62,8 +64,9 @@ impl Journal {
         self.options
     }
 
-    pub fn report(&self, report: Report) {
-        self.append(&Entry::Report(report));
+    /// A repeat of an earlier finding only replaces its count.
+    pub fn report(&self, finding: Finding) {
+        self.append(&Entry::Report(finding.into()));
     }
 
     pub fn injected(&self, call: &str, result: ze_result_t) {
@@ -102,9 +105,18 @@ impl Journal {
 
     /// Every whole entry, in order. A process that was killed may have left part of a line.
     pub fn entries(&self) -> io::Result<Vec<Entry>> {
-        let mut entries = Vec::new();
+        let (mut entries, mut firsts) = (Vec::new(), HashMap::new());
         for line in BufReader::new(File::open(self.folder.join(ENTRIES))?).split(b'\n') {
-            entries.extend(serde_json::from_slice::<Entry>(&line?));
+            let Ok(entry) = serde_json::from_slice::<Entry>(&line?) else { continue };
+            if let Entry::Report(report) = &entry {
+                let key = (report.process, report.identity.clone());
+                let first = *firsts.entry(key).or_insert(entries.len());
+                if let Some(Entry::Report(first)) = entries.get_mut(first) {
+                    first.finding.count = report.count;
+                    continue;
+                }
+            }
+            entries.push(entry);
         }
         Ok(entries)
     }
@@ -140,20 +152,45 @@ fn warn_if_failed(written: io::Result<()>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Check;
 
     #[test]
     fn a_cut_line_loses_no_other_entry() {
         let folder = tempfile::tempdir().unwrap();
         let journal = Journal::create(folder.path(), Options::default()).unwrap();
         let other = Journal::open(folder.path()).unwrap();
-        let report = |message: &str| Report { kernel: None, message: message.to_owned() };
+        let report = |message: &str| Finding::error(Check::Call, message).at_site(message);
 
         journal.report(report("first\nof two lines"));
         (&other.entries).write_all(b"\n{\"Report\":{\"ker").unwrap();
         other.report(report("second"));
 
-        let expected = ["first\nof two lines", "second"].map(|text| Entry::Report(report(text)));
-        assert_eq!(journal.entries().unwrap(), expected);
+        assert_eq!(reports(&journal), [("first\nof two lines".into(), 1), ("second".into(), 1)]);
+    }
+
+    fn reports(journal: &Journal) -> Vec<(String, u64)> {
+        let report = |entry| match entry {
+            Entry::Report(Report { message, finding, .. }) => (message, finding.count),
+            other => panic!("{other:?} is no report"),
+        };
+        journal.entries().unwrap().into_iter().map(report).collect()
+    }
+
+    #[test]
+    fn a_repeat_keeps_the_first_text_and_the_last_count() {
+        let folder = tempfile::tempdir().unwrap();
+        let journal = Journal::create(folder.path(), Options::default()).unwrap();
+        for count in 1..=3 {
+            journal.report(Finding { count, ..Finding::error(Check::Call, format!("at {count}")) });
+        }
+        assert_eq!(reports(&journal), [("at 1".into(), 3)]);
+    }
+
+    #[test]
+    fn a_report_of_the_first_release_is_an_error() {
+        let report: Report = serde_json::from_str(r#"{"kernel":"k","message":"m"}"#).unwrap();
+        assert!(report.is_error() && report.check == Check::Unnamed);
+        assert_eq!(report.kernel.as_deref(), Some("k"));
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! Where every thread waits. Knowing whether anything runs lets a hopeless wait end.
 
 use super::queue::Stream;
-use super::{Operation, TIMEOUT_ADVICE};
+use super::Operation;
+use crate::error::TIMEOUT_ADVICE;
+use zesim_control::{Check, Finding};
 use crate::{Error, ErrorKind, Result};
 use parking_lot::{Condvar, Mutex};
 use std::sync::{Arc, Weak};
@@ -112,8 +114,9 @@ impl Activity {
 
 fn hopeless(subject: &str, waited: Duration) -> Error {
     let message = format!(
-        "a wait that nothing can satisfy: {subject}, and nothing has run for {} s{TIMEOUT_ADVICE}",
+        "a wait that nothing can satisfy: {subject}, and nothing has run for {} s",
         waited.as_secs_f64()
     );
-    Error::bug(ErrorKind::DeviceLost, message)
+    let finding = Finding::error(Check::Timeout, message).at_site(subject);
+    Error::found(ErrorKind::DeviceLost, finding.with_advice(TIMEOUT_ADVICE))
 }

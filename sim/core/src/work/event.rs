@@ -34,7 +34,7 @@ impl Failure {
     /// Reports the error now, since the program may never wait for this work.
     pub fn new(platform: &Platform, mut error: Error) -> Arc<Self> {
         if let Some(bug) = error.bug.take() {
-            platform.report(bug);
+            platform.report(*bug);
         }
         Arc::new(Self { error, seen: AtomicBool::new(false) })
     }

@@ -14,9 +14,6 @@ pub use queue::Queue;
 
 use std::sync::Arc;
 
-pub(crate) const TIMEOUT_ADVICE: &str =
-    "\n  note: `zesim exec --timeout SECONDS` or ZESIM_TIMEOUT changes the limit, and 0 lifts it";
-
 /// An operation that starts once all of `waits` are signalled, and then sets `signal`.
 #[derive(Clone, Default)]
 pub struct Command {

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::thread;
+use zesim_control::{Check, Finding};
 use std::time::Duration;
 
 const IDLE_THREAD_LIFE: Duration = Duration::from_secs(2);
@@ -211,7 +212,7 @@ impl Stream {
         let attempt = || catch_unwind(AssertUnwindSafe(|| operation.run(&platform.memory)));
         let done = platform.activity.run(attempt).unwrap_or_else(|_| {
             let message = "zesim failed while running a command; this is a bug in zesim";
-            Err(Error::bug(ErrorKind::DeviceLost, message.into()))
+            Err(Error::found(ErrorKind::DeviceLost, Finding::error(Check::Internal, message)))
         });
         done.map(|()| Span::since(start)).map_err(|error| Failure::new(platform, error))
     }

@@ -7,13 +7,14 @@ use crate::{Error, Result, guard, loader, state, tables};
 use std::ffi::CStr;
 use std::sync::Arc;
 use zesim_abi::*;
+use zesim_control::Check;
 use zesim_core::Platform;
 
 pub(crate) fn zeInit(flags: u32) -> Result<()> {
     check_at_most(3, flags, "flags")?;
     let wanted = flags == 0 || flags & ZE_INIT_FLAG_GPU_ONLY != 0;
     require!(wanted, UNINITIALIZED, "zesim has only GPUs");
-    let refusal = |cause| Error::new(ze_result_t::UNINITIALIZED, cause).reported();
+    let refusal = |cause| Error::new(ze_result_t::UNINITIALIZED, cause).reported(Check::Setup);
     loader::mismatch().map(refusal).map_or(Ok(()), Err)
 }
 

@@ -1,0 +1,57 @@
+//! Where findings go: standard error and the journal, each bug once.
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use std::io::{self, Write};
+use zesim_control::journal::Journal;
+use zesim_control::{Finding, Severity};
+
+/// Of each severity. Many bugs would otherwise bury the first.
+const MAX_PRINTED: usize = 20;
+/// Of each severity.
+const MAX_KEPT: usize = 1000;
+/// Beyond this, a count reaches the journal only when it has doubled.
+const EXACT_COUNTS: u64 = 1000;
+
+#[derive(Default)]
+pub(crate) struct Reporter {
+    errors: Mutex<Seen>,
+    warnings: Mutex<Seen>,
+}
+
+/// By the identity of a finding.
+type Seen = FxHashMap<u64, Count>;
+
+#[derive(Default)]
+struct Count {
+    happened: u64,
+    journalled: u64,
+}
+
+impl Reporter {
+    pub fn report(&self, finding: Finding, journal: Option<&Journal>) {
+        let severity = finding.severity;
+        let mut seen = if severity == Severity::Error { &self.errors } else { &self.warnings }.lock();
+        let (identity, before) = (finding.identity(), seen.len());
+        if before == MAX_KEPT && !seen.contains_key(&identity) {
+            return;
+        }
+        let count = seen.entry(identity).or_default();
+        if count.happened == 0 && before < MAX_PRINTED {
+            let mut text = format!("zesim: {severity}: {finding}\n");
+            if before + 1 == MAX_PRINTED {
+                text += &format!(
+                    "zesim: {MAX_PRINTED} {severity}s were reported; later ones will not be\n"
+                );
+            }
+            let _ = io::stderr().write_all(text.as_bytes());
+        }
+        count.happened = count.happened.saturating_add(finding.count.max(1));
+        if let Some(journal) = journal
+            && (count.happened <= EXACT_COUNTS || count.happened / 2 >= count.journalled)
+        {
+            count.journalled = count.happened;
+            journal.report(Finding { count: count.happened, ..finding });
+        }
+    }
+}
