@@ -7,7 +7,8 @@ use super::{
 };
 
 /// The simulator's settings that a case may choose. Others could make it write files.
-const VARIABLES: [&str; 5] = ["ZESIM_CHECKS", "ZESIM_FAIL", "ZESIM_KEEP_GOING", "ZESIM_QUIRKS", "ZESIM_TIMEOUT"];
+const VARIABLES: [&str; 5] =
+    ["ZESIM_CHECKS", "ZESIM_FAIL", "ZESIM_KEEP_GOING", "ZESIM_QUIRKS", "ZESIM_TIMEOUT"];
 
 /// The expectations about what only a successful call gives.
 const NEED_SUCCESS: [&str; 7] =

@@ -13,8 +13,8 @@ mod quirk;
 mod settings;
 
 pub use check::{Check, Checks, UnknownCheck};
-pub use finding::{Finding, Severity};
 pub use fault::{Fault, FaultError, Injector};
+pub use finding::{Finding, Severity};
 pub use profile::{DeviceProfile, Profile, ProfileError};
 pub use quirk::{Quirk, Quirks, UnknownQuirk};
 pub use settings::{Settings, SettingsError, parse_seconds};

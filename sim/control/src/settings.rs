@@ -50,7 +50,7 @@ impl Settings {
                 Ok(list.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?)
             })?,
             checks: read(get, Self::CHECKS, "", |list| Ok(list.to_string_lossy().parse()?))?,
- keep_going: read(get, Self::KEEP_GOING, "0", |switch| match switch.to_str() {
+            keep_going: read(get, Self::KEEP_GOING, "0", |switch| match switch.to_str() {
                 Some("0") => Ok(false),
                 Some("1") => Ok(true),
                 _ => Err(format!("`{}` is not 0 or 1", switch.display()).into()),

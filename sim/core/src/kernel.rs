@@ -45,14 +45,15 @@ pub(crate) struct Launch {
 }
 
 impl Kernel {
-    pub fn new(device: Arc<Device>, module: Arc<Module>, code: zesim_exec::Kernel) -> Self {
+    pub fn new(module: Arc<Module>, name: &str) -> Result<Self> {
+        let code = module.kernel(name)?;
         let setup = Mutex::new(Setup {
             arguments: vec![None; code.parameters().len()],
             group_size: code.required_group_size().unwrap_or([1; 3]),
             offset: [0; 3],
             indirect_access: 0,
         });
-        Self { device, code, setup, _module: module }
+        Ok(Self { device: module.device().clone(), code, setup, _module: module })
     }
 
     pub fn name(&self) -> &str {
@@ -213,7 +214,7 @@ impl Kernel {
         let name = self.readable_name();
         let message = format!("argument {index} of kernel `{name}` {problem}");
         let finding = Finding::error(Check::Call, message).in_kernel(name).at_site((kind, index));
- Error::found(kind, finding).if_checked(self.device.platform.checks(Check::Call))
+        Error::found(kind, finding).if_checked(self.device.platform.checks(Check::Call))
     }
 }
 
@@ -237,7 +238,8 @@ impl Launch {
             },
         };
         // SAFETY: the caller's promise.
-        unsafe { kernel.code.launch(&launch) }.map_err(|fault| Error::found(ErrorKind::DeviceLost, crate::fault::finding(fault)))
+        unsafe { kernel.code.launch(&launch) }
+            .map_err(|fault| Error::found(ErrorKind::DeviceLost, crate::fault::finding(*fault)))
     }
 }
 

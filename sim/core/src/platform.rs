@@ -3,6 +3,7 @@
 use crate::memory::Memory;
 use crate::reporter::Reporter;
 use crate::work::Activity;
+use parking_lot::Mutex;
 use std::sync::Arc;
 use zesim_control::journal::Journal;
 use zesim_control::{Check, DeviceProfile, Finding, Settings};
@@ -13,6 +14,8 @@ pub struct Platform {
     pub journal: Option<Journal>,
     pub(crate) memory: Memory,
     pub(crate) activity: Activity,
+    /// Dynamic links may share modules, so they take turns.
+    pub(crate) linking: Mutex<()>,
     reporter: Reporter,
 }
 
@@ -28,6 +31,7 @@ impl Platform {
             memory: Memory::new(settings.checks.has(Check::Call)),
             activity: Activity::new(settings.timeout),
             reporter: Reporter::default(),
+            linking: Mutex::default(),
             settings,
             journal,
         })

@@ -31,7 +31,8 @@ struct Count {
 impl Reporter {
     pub fn report(&self, finding: Finding, journal: Option<&Journal>) {
         let severity = finding.severity;
-        let mut seen = if severity == Severity::Error { &self.errors } else { &self.warnings }.lock();
+        let mut seen =
+            if severity == Severity::Error { &self.errors } else { &self.warnings }.lock();
         let (identity, before) = (finding.identity(), seen.len());
         if before == MAX_KEPT && !seen.contains_key(&identity) {
             return;

@@ -12,11 +12,17 @@ pub(crate) struct Error {
     pub message: String,
     /// What to report, if a check found a bug in the program.
     pub bug: Option<Box<Finding>>,
+    /// The user asked for this failure, or has been told of it.
+    pub expected: bool,
 }
 
 impl Error {
     pub fn new(code: ze_result_t, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), bug: None }
+        Self { code, message: message.into(), bug: None, expected: false }
+    }
+
+    pub fn expected(self) -> Self {
+        Self { expected: true, ..self }
     }
 
     #[track_caller]
@@ -27,7 +33,7 @@ impl Error {
 
 impl From<zesim_core::Error> for Error {
     fn from(zesim_core::Error { kind, message, bug }: zesim_core::Error) -> Self {
-        Self { code: code_of(kind), message, bug }
+        Self { code: code_of(kind), message, bug, expected: false }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What surrounds every call: injected faults, the panic barrier, reports and the trace.
 
 use crate::state::{self, Driver};
-use crate::{Error, Result};
+use crate::{Error, Result, refusal};
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::fmt::Debug;
@@ -21,7 +21,7 @@ fn is_tracing(driver: &Driver) -> bool {
 
 /// Adds what the arguments do not show, such as a new handle, to this call's line in the trace.
 pub(crate) fn trace_detail(detail: impl FnOnce() -> String) {
-    if state::started().is_some_and(is_tracing) {
+    if state::driver().is_ok_and(is_tracing) {
         let _ = DETAILS.try_with(|details| details.borrow_mut().push(detail()));
     }
 }
@@ -33,18 +33,20 @@ pub(crate) fn last_error() -> *const c_char {
 }
 
 pub(crate) fn call(
+    start: fn() -> Result<Driver>,
     name: &str,
     arguments: &[(&str, &dyn Debug)],
     body: impl FnOnce() -> Result<()>,
 ) -> ze_result_t {
     let guarded = || {
-        let driver = match state::driver() {
+        let driver = match state::driver_from(start) {
             Ok(driver) => driver,
             Err(error) => return error.code,
         };
         let attempt = AssertUnwindSafe(|| inject(name).and_then(|()| body()));
         let outcome = catch_unwind(attempt).unwrap_or_else(|_| {
-            Err(Error::new(ze_result_t::UNKNOWN, "zesim failed; this is a bug in zesim").reported(Check::Internal))
+            Err(Error::new(ze_result_t::UNKNOWN, "zesim failed; this is a bug in zesim")
+                .reported(Check::Internal))
         });
         conclude(driver, name, arguments, outcome)
     };
@@ -62,7 +64,7 @@ pub(crate) fn injected_fault(name: &str) -> Result<()> {
     if let Some(journal) = &driver.platform.journal {
         journal.injected(name, code);
     }
-    Err(Error::new(code, format!("{code} was injected by --fail")))
+    Err(Error::new(code, format!("{code} was injected by --fail")).expected())
 }
 
 fn conclude(
@@ -74,9 +76,11 @@ fn conclude(
     if is_tracing(driver) {
         trace(name, arguments, &outcome);
     }
-    let Err(Error { code, message, bug }) = outcome else { return ze_result_t::SUCCESS };
+    let Err(Error { code, message, bug, expected }) = outcome else { return ze_result_t::SUCCESS };
     if let Some(bug) = bug {
         driver.platform.report(Finding { call: Some(name.to_owned()), ..*bug });
+    } else if code.is_error() && !expected && !is_tracing(driver) {
+        refusal::explain(driver, name, code, &message);
     }
     if code.is_error() {
         let text = CString::new(format!("{name}: {message}").replace('\0', "\\0"));

@@ -3,13 +3,14 @@
 //! Every header is the same, so one small file, mapped again and again, gives endless addresses
 //! that cost no memory and stay readable after their handles are destroyed.
 
-use crate::tables;
 use memmap2::Mmap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::os::fd::FromRawFd;
-use zesim_abi::{DIRECTORIES, Directory, NEWEST_VERSION};
+use zesim_abi::{DIRECTORIES, Directory, NEWEST_VERSION, c_void};
+
+type Table = fn(&str) -> Vec<*const c_void>;
 
 const HEADER_SIZE: usize = size_of::<[usize; DIRECTORIES.len()]>();
 const FILE_SIZE: usize = HEADER_SIZE << 14;
@@ -21,8 +22,9 @@ pub(crate) struct Headers {
 }
 
 impl Headers {
-    pub fn new() -> io::Result<Self> {
-        let header = DIRECTORIES.map(|(api, names)| directory(api, names).to_ne_bytes());
+    /// `table` gives the table that a getter of that name fills.
+    pub fn new(table: Table) -> io::Result<Self> {
+        let header = DIRECTORIES.map(|(api, names)| directory(api, names, table).to_ne_bytes());
         // SAFETY: the name is a C string.
         let mut file = match unsafe { libc::memfd_create(c"zesim".as_ptr(), libc::MFD_CLOEXEC) } {
             -1 => return Err(io::Error::last_os_error()),
@@ -58,12 +60,12 @@ impl Headers {
     }
 }
 
-fn directory(api: &str, names: &str) -> usize {
+fn directory(api: &str, names: &str, filled: Table) -> usize {
     // The runtime API does not return result codes, so it cannot refuse calls one by one.
     let valid = (api != "zer").into();
     let mut directory = Directory { version: NEWEST_VERSION, isValidFlag: valid, tables: [0; _] };
     for (table, name) in directory.tables.iter_mut().zip(names.split(' ')) {
-        *table = tables::filled(&format!("{api}Get{name}ProcAddrTable")).leak().as_ptr() as usize;
+        *table = filled(&format!("{api}Get{name}ProcAddrTable")).leak().as_ptr() as usize;
     }
     std::ptr::from_ref(Box::leak(Box::new(directory))) as usize
 }

@@ -10,6 +10,10 @@ mod guard;
 mod handles;
 mod headers;
 mod loader;
+mod objects;
+mod refusal;
+mod registry;
+mod start;
 mod state;
 mod tables;
 

@@ -1,7 +1,9 @@
 //! The library's only exports: the table getters, made from the list in `zesim_abi`.
 
 use crate::caller::FromCaller;
-use crate::{Error, api, guard};
+use crate::start::{self, Functions};
+use crate::state::Driver;
+use crate::{Error, Result, api, guard};
 use std::io::{self, Write};
 use std::sync::Once;
 use zesim_abi::*;
@@ -12,7 +14,7 @@ macro_rules! slot {
         #[allow(non_snake_case, clippy::too_many_arguments)]
         unsafe extern "C" fn $name($($argument: $type),*) -> ze_result_t {
             let arguments: &[(_, &dyn std::fmt::Debug)] = &[$((stringify!($argument), &$argument)),*];
-            guard::call(stringify!($name), arguments, || {
+            guard::call(start, stringify!($name), arguments, || {
                 // SAFETY: callers of the API promise valid pointers.
                 api::$name($(unsafe { FromCaller::convert($argument, stringify!($argument)) }?),*)
             })
@@ -37,13 +39,26 @@ macro_rules! export {
             #[unsafe(no_mangle)]
             pub unsafe extern "C" fn $getter(version: u32, table: *mut *const c_void) -> ze_result_t {
                 // SAFETY: the caller's promise.
-                unsafe { fill(table, version, &[$(($minor, slot!($name $(($($parameters)*))?))),*]) }
+                unsafe { fill(table, version, &slots::$getter()) }
             }
         )*
 
-        const GETTERS: &[TableGetter] = &[$($getter),*];
+        /// We never call our own exports: the loader's, which have the same names, would answer.
+        #[allow(non_snake_case)]
+        mod slots {
+            use super::*;
+
+            $(pub fn $getter() -> Slots {
+                vec![$(($minor, slot!($name $(($($parameters)*))?))),*]
+            })*
+        }
+
+        const SLOTS: &[fn() -> Slots] = &[$(slots::$getter),*];
     };
 }
+
+/// Each function of a table, with the minor version that added it.
+type Slots = Vec<(u32, *const c_void)>;
 
 with_functions!(export);
 
@@ -76,9 +91,9 @@ pub(crate) fn filled(getter: &str) -> Vec<*const c_void> {
     }
     let listed = TABLES.iter().position(|table| table.getter == getter && !table.slots.is_empty());
     listed.map_or(vec![refuse as *const c_void; ROOM], |index| {
-        let mut functions = vec![std::ptr::null(); ROOM];
-        // SAFETY: there is room for every slot that we know of.
-        unsafe { GETTERS[index](NEWEST_VERSION, functions.as_mut_ptr()) };
+        let mut functions =
+            Vec::from_iter(SLOTS[index]().into_iter().map(|(_, function)| function));
+        functions.resize(ROOM, std::ptr::null());
         functions
     })
 }
@@ -91,14 +106,19 @@ pub(crate) fn find(name: &str) -> Option<*const c_void> {
     })
 }
 
+pub(crate) fn start() -> Result<Driver> {
+    start::start(Functions { table: filled, find })
+}
+
 fn unsupported(name: &str, warned: &Once) -> ze_result_t {
-    guard::call(name, &[], || {
+    guard::call(start, name, &[], || {
         // Runtimes probe the management API for features, and expect refusals.
         if !name.starts_with("zes") {
             warned.call_once(|| {
                 _ = writeln!(io::stderr(), "zesim: warning: {name} is not supported")
             });
         }
-        Err(Error::new(ze_result_t::UNSUPPORTED_FEATURE, "zesim does not support this call"))
+        Err(Error::new(ze_result_t::UNSUPPORTED_FEATURE, "zesim does not support this call")
+            .expected())
     })
 }

@@ -47,7 +47,9 @@ impl Display for Finding {
         for Access { by, work_item, bytes, .. } in &own {
             by.iter().try_for_each(|by| write!(f, "\n  by: {by}"))?;
             work_item.iter().try_for_each(|item| write!(f, "\n  work-item: {item}"))?;
-            bytes.iter().try_for_each(|it| write!(f, "\n  access: {}", self.address(it.address)))?;
+            bytes
+                .iter()
+                .try_for_each(|it| write!(f, "\n  access: {}", self.address(it.address)))?;
         }
         if let Some(allocation) = &self.allocation {
             write!(f, "\n  allocation: {allocation}")?;

@@ -1,9 +1,9 @@
 //! The journal's entries, and how a trace shows them.
 
 use crate::Finding;
-use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::ops::Deref;
 
 /// Names one module call, and the module if the call created one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,16 +1,19 @@
 //! What happened in a program, written as it happens so that it survives a crash.
 //!
 //! A journal is a folder. `options.json` says what to keep, every process appends lines to
-//! `entries.jsonl`, and `inputs/` holds each distinct module input once, named by its hash.
+//! `entries.jsonl`, and `inputs/` holds each distinct module input once, named by its hash. A process
+//! that cannot write removes `whole`, which takes neither space nor a descriptor.
 
 mod entry;
+mod log;
 
 pub use entry::{Call, CallId, Entry, Format, Input, Outcome, Report};
 
 use crate::Finding;
-use std::collections::HashMap;
+use log::Log;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -21,6 +24,7 @@ use zesim_abi::ze_result_t;
 const VERSION: u32 = 1;
 const OPTIONS: &str = "options.json";
 const ENTRIES: &str = "entries.jsonl";
+const WHOLE: &str = "whole";
 const INPUTS: &str = "inputs";
 
 /// What to keep besides check reports and injected faults.
@@ -36,7 +40,7 @@ pub struct Options {
 pub struct Journal {
     folder: PathBuf,
     options: Options,
-    entries: File,
+    entries: Log,
     calls: AtomicU32,
 }
 
@@ -46,6 +50,7 @@ impl Journal {
         fs::create_dir_all(folder.join(INPUTS))?;
         fs::write(folder.join(OPTIONS), serde_json::to_vec(&(VERSION, options))?)?;
         File::create_new(folder.join(ENTRIES))?;
+        File::create_new(folder.join(WHOLE))?;
         Self::open(folder)
     }
 
@@ -56,8 +61,13 @@ impl Journal {
         if version != VERSION {
             return Err(io::Error::other("another version of zesim started this journal"));
         }
-        let entries = File::options().append(true).open(folder.join(ENTRIES))?;
-        Ok(Self { folder: std::path::absolute(folder)?, options, entries, calls: 0.into() })
+        let folder = std::path::absolute(folder)?;
+        Ok(Self { entries: Log::open(folder.join(ENTRIES))?, folder, options, calls: 0.into() })
+    }
+
+    /// Says that something is missing from the journal in `folder`, so that the run cannot pass.
+    pub fn spoil(folder: &Path) {
+        let _ = fs::remove_file(folder.join(WHOLE));
     }
 
     pub fn options(&self) -> Options {
@@ -94,7 +104,7 @@ impl Journal {
         let hash = hex::encode(Sha256::digest(bytes));
         let path = self.input_path(&hash);
         if self.options.inputs && !path.exists() {
-            warn_if_failed(self.store(bytes, &path));
+            self.spoil_if_failed(self.store(bytes, &path));
         }
         hash
     }
@@ -105,6 +115,9 @@ impl Journal {
 
     /// Every whole entry, in order. A process that was killed may have left part of a line.
     pub fn entries(&self) -> io::Result<Vec<Entry>> {
+        if !self.folder.join(WHOLE).exists() {
+            return Err(io::Error::other("the program could not write all of it"));
+        }
         let (mut entries, mut firsts) = (Vec::new(), HashMap::new());
         for line in BufReader::new(File::open(self.folder.join(ENTRIES))?).split(b'\n') {
             let Ok(entry) = serde_json::from_slice::<Entry>(&line?) else { continue };
@@ -128,25 +141,25 @@ impl Journal {
         Ok(())
     }
 
-    /// One `write` to a file opened for appending does not interleave with another process's. The
-    /// line break comes first so that a cut line spoils no other.
+    /// The line break comes first so that a cut line spoils no other.
     fn append(&self, entry: &Entry) {
         let mut line = vec![b'\n'];
         let encoded = serde_json::to_writer(&mut line, entry).map_err(io::Error::from);
-        warn_if_failed(encoded.and_then(|()| (&self.entries).write_all(&line)));
+        self.spoil_if_failed(encoded.and_then(|()| self.entries.append(&line)));
+    }
+
+    /// A full disk must not change what the program's call returns.
+    fn spoil_if_failed(&self, written: io::Result<()>) {
+        if let Err(error) = written {
+            Self::spoil(&self.folder);
+            let _ = writeln!(io::stderr(), "zesim: cannot write the journal: {error}");
+        }
     }
 }
 
 /// One write, so that the lines of several threads stay whole.
 fn trace(lines: &str) {
     let _ = io::stderr().write_all(lines.as_bytes());
-}
-
-/// A full disk must not change what the program's call returns.
-fn warn_if_failed(written: io::Result<()>) {
-    if let Err(error) = written {
-        let _ = writeln!(io::stderr(), "zesim: cannot write the journal: {error}");
-    }
 }
 
 #[cfg(test)]
@@ -162,7 +175,7 @@ mod tests {
         let report = |message: &str| Finding::error(Check::Call, message).at_site(message);
 
         journal.report(report("first\nof two lines"));
-        (&other.entries).write_all(b"\n{\"Report\":{\"ker").unwrap();
+        other.entries.append(b"\n{\"Report\":{\"ker").unwrap();
         other.report(report("second"));
 
         assert_eq!(reports(&journal), [("first\nof two lines".into(), 1), ("second".into(), 1)]);

@@ -1,10 +1,10 @@
 //! From inputs to a program: unpack, parse, specialise, link, check against the device, load.
 
-use super::dynamic::Unit;
 use super::flags::{self, Flags};
-use super::{error_log, limits, must_be_linked, quirks};
-use crate::{Device, ErrorKind};
-use std::collections::BTreeMap;
+use super::request::{Cause, Format, Input, Request};
+use super::unit::{Unit, error_log, must_be_linked};
+use super::{limits, quirks};
+use crate::Device;
 use std::fmt::Display;
 use std::sync::Arc;
 use zesim_control::native;
@@ -14,55 +14,6 @@ use zesim_spirv::{Id, LinkError, LinkInput, LinkOptions, LinkProblem, Module as 
 
 const PROGRAM_EXTENSION: &str = "ZE_experimental_module_program";
 const SPIRV_MAGIC: [u8; 4] = zesim_spirv::spirv::MAGIC_NUMBER.to_ne_bytes();
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
-    #[default]
-    Spirv,
-    Native,
-}
-
-#[derive(Default)]
-pub struct Request<'a> {
-    pub format: Format,
-    pub inputs: Vec<Input<'a>>,
-    /// The inputs came in a program descriptor.
-    pub descriptor: bool,
-    pub ignored: quirks::Ignored,
-}
-
-#[derive(Clone, Default)]
-pub struct Input<'a> {
-    pub bytes: &'a [u8],
-    pub flags: Option<String>,
-    /// Specialization constants: each id with the bytes of its value.
-    pub constants: Vec<(u32, Vec<u8>)>,
-}
-
-/// The size of each specialization constant, which the API leaves for the SPIR-V to tell.
-pub fn constant_sizes(spirv: &[u8]) -> BTreeMap<u32, usize> {
-    Spirv::parse(spirv).map(|module| module.spec_constant_sizes()).unwrap_or_default()
-}
-
-/// Why a build failed, as finely as the quirks need to know.
-#[derive(Clone, Copy)]
-pub(super) enum Cause {
-    MalformedSpirv,
-    DuplicateDefinition,
-    InvalidNativeBinary,
-    Unsupported,
-    Other,
-}
-
-impl Cause {
-    pub fn kind(self) -> ErrorKind {
-        match self {
-            Self::InvalidNativeBinary => ErrorKind::InvalidNativeBinary,
-            Self::Unsupported => ErrorKind::Unsupported,
-            _ => ErrorKind::BuildFailure,
-        }
-    }
-}
 
 /// The outcome and the log.
 pub(super) fn build(device: &Arc<Device>, request: &Request) -> (Result<Unit, Cause>, String) {

@@ -1,63 +1,15 @@
 //! Dynamic linking: all of a call's bindings are planned first, and made only if all is well.
 
-use super::flags::Flags;
-use super::{Module, error_log, limits, must_be_linked, quirks};
-use crate::{Device, Error, ErrorKind, Result};
-use parking_lot::Mutex;
+use super::object::Module;
+use super::unit::{Unit, error_log, must_be_linked};
+use super::{limits, quirks};
+use crate::{Error, ErrorKind, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Weak};
-use zesim_control::Quirks;
-use zesim_exec::Program;
-use zesim_spirv::{
-    Id, LinkInput, Linkage, Module as Spirv, NeededImport, Quoted, Symbol, Unresolved,
-};
-
-/// Links may share modules, so they take turns.
-static LINKING: Mutex<()> = Mutex::new(());
-
-/// A module's code, and what its imports are bound to.
-pub(super) struct Unit {
-    pub device: Arc<Device>,
-    pub spirv: Spirv,
-    pub program: Program,
-    pub flags: Flags,
-    /// The kernels, and for a library the exports.
-    roots: Vec<Id>,
-    /// The imports that the roots reach.
-    needed: Vec<String>,
-    /// The exporter and the export for each import that is bound.
-    bindings: Mutex<FxHashMap<String, (Weak<Unit>, Id)>>,
-}
+use std::sync::Arc;
+use zesim_spirv::{Id, LinkInput, Linkage, NeededImport, Quoted, Symbol, Unresolved};
 
 impl Unit {
-    pub fn new(
-        device: Arc<Device>,
-        spirv: Spirv,
-        program: Program,
-        flags: Flags,
-        roots: Vec<Id>,
-    ) -> Self {
-        let imports = spirv.needed_imports(roots.iter().copied());
-        let names = imports.iter().map(|import| import.symbol.name);
-        let needed = names.filter(|name| must_be_linked(name)).map(str::to_owned).collect();
-        Self { device, spirv, program, flags, roots, needed, bindings: Mutex::default() }
-    }
-
-    pub fn quirks(&self) -> Quirks {
-        self.device.platform.settings.quirks
-    }
-
-    pub fn unresolved(&self) -> impl Iterator<Item = &str> {
-        self.needed.iter().map(String::as_str).filter(|name| self.binding(name).is_none())
-    }
-
-    fn binding(&self, import: &str) -> Option<(Arc<Self>, Id)> {
-        let bindings = self.bindings.lock();
-        let (exporter, export) = bindings.get(import)?;
-        Some((exporter.upgrade()?, *export))
-    }
-
     fn exports(&self) -> impl Iterator<Item = Symbol<'_>> {
         let link_once = limits::has_extension(&self.device, "ZE_extension_linkonce_odr");
         let offered = move |export: &Symbol| export.linkage == Linkage::Export || link_once;
@@ -76,10 +28,10 @@ pub struct Listing {
 impl Module {
     /// An error's message is the link log.
     pub fn link(modules: &[&Self]) -> Result<()> {
-        let _turn = LINKING.lock();
+        let _turn = modules.first().map(|module| module.unit.device.platform.linking.lock());
         let set = LinkSet::new(modules);
         let mut problems = set.check_needs();
-        if problems.is_empty() || quirks::binds_despite_failure(modules) {
+        if problems.is_empty() || modules.iter().any(|it| quirks::binds_despite_failure(&it.unit)) {
             problems.extend(set.bind());
             for module in modules {
                 *module.dependencies.lock() = reachable(&module.unit);

@@ -1,8 +1,8 @@
 //! Everything that the quirks do. With none switched on, each function here changes nothing.
 
-use super::build::Cause;
-use super::dynamic::Unit;
-use super::{Module, Request, constant_sizes, flags};
+use super::flags;
+use super::request::{Cause, Request, constant_sizes};
+use super::unit::Unit;
 use crate::error::require;
 use crate::{Error, ErrorKind, Result};
 use std::borrow::Cow;
@@ -12,16 +12,6 @@ use zesim_control::Quirks;
 use zesim_spirv::{Kernel, LinkInput, Symbol, SymbolKind};
 
 const PSEUDO_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
-
-/// The parts of a `zeModuleCreate` call that a driver must ignore.
-#[derive(Default)]
-pub struct Ignored {
-    /// Beside a program descriptor, the outer input is null or has size 0.
-    pub outer_input_missing: bool,
-    /// Read only if [`reads_outer_flags`], since the pointer may be anything.
-    pub outer_flags: Option<String>,
-    pub unknown_structure: bool,
-}
 
 pub fn reads_outer_flags(quirks: Quirks) -> bool {
     quirks.has(OuterFlagsApplied)
@@ -101,8 +91,8 @@ pub(super) fn link_refusal(inputs: &[LinkInput], quirks: Quirks) -> Option<&'sta
     (quirks.has(MixedVersionsRefused) && mixed()).then_some("conflicting SPIR-V versions")
 }
 
-pub(super) fn binds_despite_failure(modules: &[&Module]) -> bool {
-    modules.iter().any(|module| module.unit.quirks().has(FailedLinkKeepsKernels))
+pub(super) fn binds_despite_failure(unit: &Unit) -> bool {
+    unit.quirks().has(FailedLinkKeepsKernels)
 }
 
 pub(super) fn is_exported(unit: &Unit, export: &Symbol) -> bool {

@@ -1,8 +1,9 @@
 //! What the conformance cases cannot see, or cannot ask of every driver.
 
 use super::*;
-use crate::Platform;
+use crate::{Device, ErrorKind, Platform, Result};
 use rstest::rstest;
+use std::sync::Arc;
 use zesim_control::{Profile, Settings};
 
 fn device_with(change: impl FnOnce(&mut Profile)) -> Arc<Device> {

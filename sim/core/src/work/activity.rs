@@ -1,13 +1,13 @@
 //! Where every thread waits. Knowing whether anything runs lets a hopeless wait end.
 
-use super::queue::Stream;
 use super::Operation;
+use super::queue::Stream;
 use crate::error::TIMEOUT_ADVICE;
-use zesim_control::{Check, Finding};
 use crate::{Error, ErrorKind, Result};
 use parking_lot::{Condvar, Mutex};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
+use zesim_control::{Check, Finding};
 
 pub(crate) struct Activity {
     state: Mutex<State>,

@@ -9,8 +9,8 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::thread;
-use zesim_control::{Check, Finding};
 use std::time::Duration;
+use zesim_control::{Check, Finding};
 
 const IDLE_THREAD_LIFE: Duration = Duration::from_secs(2);
 const THREAD_STACK: usize = 16 << 20;

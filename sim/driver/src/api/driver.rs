@@ -3,7 +3,7 @@
 use super::check_at_most;
 use crate::caller::{self, Out, text_field};
 use crate::error::require;
-use crate::{Error, Result, guard, loader, state, tables};
+use crate::{Error, Result, guard, loader, state};
 use std::ffi::CStr;
 use std::sync::Arc;
 use zesim_abi::*;
@@ -94,7 +94,7 @@ pub(crate) fn zeDriverGetExtensionFunctionAddress(
     address: Out<*mut c_void>,
 ) -> Result<()> {
     let name = name.to_string_lossy();
-    let found = tables::find(&name);
+    let found = (state::driver()?.find)(&name);
     address.set(found.unwrap_or_default().cast_mut());
     let missing = || Error::new(ze_result_t::INVALID_ARGUMENT, format!("zesim has no `{name}`"));
     found.map(drop).ok_or_else(missing)

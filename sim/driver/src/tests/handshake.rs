@@ -40,7 +40,10 @@ fn a_call_that_we_lack_names_itself() {
 
 #[test]
 fn a_panic_becomes_an_error() {
-    assert_eq!(guard::call("zeInit", &[], || panic!("on purpose")), ze_result_t::UNKNOWN);
+    assert_eq!(
+        guard::call(tables::start, "zeInit", &[], || panic!("on purpose")),
+        ze_result_t::UNKNOWN
+    );
     assert!(last_error().contains("a bug in zesim"));
 }
 

@@ -4,6 +4,7 @@ mod checks;
 mod collective;
 mod context;
 mod float_mode;
+mod per_process;
 mod pool;
 mod report;
 mod schedule;
@@ -109,7 +110,7 @@ impl<'a> Job<'a> {
             unit,
             buffers: Vec::new(),
             groups,
-            batch: (groups / (*pool::THREADS as u64 * BATCHES_PER_THREAD))
+            batch: (groups / (pool::threads() as u64 * BATCHES_PER_THREAD))
                 .clamp(1, BATCH_ITEMS / items),
             next_group: AtomicU64::new(0),
             signal: Arc::default(),
@@ -149,7 +150,7 @@ impl<'a> Job<'a> {
         let deadline =
             self.launch.options.timeout.and_then(|limit| Instant::now().checked_add(limit));
         let _timer = deadline.map(|deadline| Timer::start(&self.signal, deadline));
-        let threads = self.groups.min(*pool::THREADS as u64) as usize;
+        let threads = self.groups.min(pool::threads() as u64) as usize;
         pool::share(threads.saturating_sub(1), &|| {
             let Some(first) = self.claim() else { return };
             if let Err(failure) = float_mode::with_defaults(|| worker::work(&self, first)) {

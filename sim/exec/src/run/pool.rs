@@ -3,12 +3,11 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
-
+use super::per_process::PerProcess;
 use crate::limits;
 
 /// What a thread needs to run kernels: their calls, one more frame, and the host's own functions.
@@ -26,18 +25,38 @@ struct Offer {
 }
 
 /// Each offer with the number of helpers that it can still use.
-static OFFERS: Mutex<Vec<(Arc<Offer>, usize)>> = Mutex::new(Vec::new());
-static OPEN: AtomicUsize = AtomicUsize::new(0);
-static OFFERED: Condvar = Condvar::new();
+type Offers = Vec<(Arc<Offer>, usize)>;
+
+#[derive(Default)]
+struct Pool {
+    offers: Mutex<Offers>,
+    open: AtomicUsize,
+    offered: Condvar,
+    threads: OnceLock<usize>,
+}
+
+static POOL: PerProcess<Pool> = PerProcess::new();
+
+impl Pool {
+    fn offers(&self) -> MutexGuard<'_, Offers> {
+        self.offers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// The threads that can work on one launch, with its own.
-pub(super) static THREADS: LazyLock<usize> = LazyLock::new(|| {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let spawn = |_: &usize| {
-        thread::Builder::new().name("zesim-worker".into()).stack_size(OWN_STACK).spawn(help).is_ok()
-    };
-    1 + (1..cores).take_while(spawn).count()
-});
+pub(super) fn threads() -> usize {
+    *POOL.get().threads.get_or_init(|| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let spawn = |_: &usize| {
+            thread::Builder::new()
+                .name("zesim-worker".into())
+                .stack_size(OWN_STACK)
+                .spawn(help)
+                .is_ok()
+        };
+        1 + (1..cores).take_while(spawn).count()
+    })
+}
 
 fn spin_until(done: impl Fn() -> bool) {
     let start = Instant::now();
@@ -47,16 +66,17 @@ fn spin_until(done: impl Fn() -> bool) {
 }
 
 fn help() {
+    let pool = POOL.get();
     loop {
-        spin_until(|| OPEN.load(Ordering::Relaxed) > 0);
-        let mut offers = OFFERS.lock();
-        OFFERED.wait_while(&mut offers, |offers| offers.is_empty());
+        spin_until(|| pool.open.load(Ordering::Relaxed) > 0);
+        let offers = pool.offered.wait_while(pool.offers(), |offers| offers.is_empty());
+        let mut offers = offers.unwrap_or_else(PoisonError::into_inner);
         let (offer, wanted) = &mut offers[0];
         let offer = offer.clone();
         offer.busy.fetch_add(1, Ordering::Relaxed);
         *wanted -= 1;
         offers.retain(|(_, wanted)| *wanted > 0);
-        OPEN.store(offers.len(), Ordering::Relaxed);
+        pool.open.store(offers.len(), Ordering::Relaxed);
         drop(offers);
         (offer.work)();
         offer.busy.fetch_sub(1, Ordering::Release);
@@ -69,9 +89,10 @@ struct Withdrawal(Arc<Offer>);
 
 impl Drop for Withdrawal {
     fn drop(&mut self) {
-        let mut offers = OFFERS.lock();
+        let pool = POOL.get();
+        let mut offers = pool.offers();
         offers.retain(|(offer, _)| !Arc::ptr_eq(offer, &self.0));
-        OPEN.store(offers.len(), Ordering::Relaxed);
+        pool.open.store(offers.len(), Ordering::Relaxed);
         drop(offers);
         let is_idle = || self.0.busy.load(Ordering::Acquire) == 0;
         spin_until(is_idle);
@@ -94,12 +115,13 @@ pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
         owner: thread::current(),
         busy: AtomicUsize::new(0),
     }));
-    let mut offers = OFFERS.lock();
+    let pool = POOL.get();
+    let mut offers = pool.offers();
     offers.push((offer.0.clone(), helpers));
-    OPEN.store(offers.len(), Ordering::Relaxed);
+    pool.open.store(offers.len(), Ordering::Relaxed);
     drop(offers);
     for _ in 0..helpers {
-        OFFERED.notify_one();
+        pool.offered.notify_one();
     }
     work();
 }

@@ -1,11 +1,13 @@
 //! Stopping every worker of a launch at a deadline.
 
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Condvar, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
+
+use super::per_process::PerProcess;
 
 #[derive(Default)]
 struct Listeners {
@@ -44,17 +46,28 @@ impl Signal {
     }
 }
 
+#[derive(Default)]
 struct Deadlines {
     pending: Vec<(Instant, Arc<Signal>)>,
     /// When the watchdog will look again. A later deadline need not wake it.
     alarm: Option<Instant>,
+    has_thread: bool,
 }
 
-static DEADLINES: Mutex<Deadlines> = Mutex::new(Deadlines { pending: Vec::new(), alarm: None });
-static CHANGED: Condvar = Condvar::new();
+#[derive(Default)]
+struct Watchdog {
+    deadlines: std::sync::Mutex<Deadlines>,
+    changed: Condvar,
+}
+
+static WATCHDOG: PerProcess<Watchdog> = PerProcess::new();
+
+fn deadlines() -> MutexGuard<'static, Deadlines> {
+    WATCHDOG.get().deadlines.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 fn watch() {
-    let mut deadlines = DEADLINES.lock();
+    let mut deadlines = deadlines();
     loop {
         let now = Instant::now();
         deadlines
@@ -63,10 +76,9 @@ fn watch() {
             .for_each(|(_, signal)| signal.raise());
         let earliest = deadlines.pending.iter().map(|(deadline, _)| *deadline);
         deadlines.alarm = earliest.chain(deadlines.alarm.filter(|&alarm| alarm > now)).min();
-        match deadlines.alarm {
-            Some(alarm) => drop(CHANGED.wait_until(&mut deadlines, alarm)),
-            None => CHANGED.wait(&mut deadlines),
-        }
+        let time = deadlines.alarm.map_or(Duration::MAX, |alarm| alarm - now);
+        let woken = WATCHDOG.get().changed.wait_timeout(deadlines, time);
+        deadlines = woken.unwrap_or_else(PoisonError::into_inner).0;
     }
 }
 
@@ -75,15 +87,14 @@ pub(super) struct Timer(Arc<Signal>);
 
 impl Timer {
     pub(super) fn start(signal: &Arc<Signal>, deadline: Instant) -> Self {
-        static WATCHDOG: Once = Once::new();
+        let mut deadlines = deadlines();
         // Without the thread kernels still run, only with no limit.
-        WATCHDOG
-            .call_once(|| drop(thread::Builder::new().name("zesim-watchdog".into()).spawn(watch)));
-        let mut deadlines = DEADLINES.lock();
+        deadlines.has_thread = deadlines.has_thread
+            || thread::Builder::new().name("zesim-watchdog".into()).spawn(watch).is_ok();
         deadlines.pending.push((deadline, signal.clone()));
         if deadlines.alarm.is_none_or(|alarm| deadline < alarm) {
             deadlines.alarm = Some(deadline);
-            CHANGED.notify_one();
+            WATCHDOG.get().changed.notify_one();
         }
         Self(signal.clone())
     }
@@ -91,6 +102,6 @@ impl Timer {
 
 impl Drop for Timer {
     fn drop(&mut self) {
-        DEADLINES.lock().pending.retain(|(_, signal)| !Arc::ptr_eq(signal, &self.0));
+        deadlines().pending.retain(|(_, signal)| !Arc::ptr_eq(signal, &self.0));
     }
 }

@@ -6,8 +6,7 @@ use crate::error::require;
 use std::ffi::CStr;
 use zesim_abi::*;
 use zesim_control::Quirks;
-use zesim_core::module::quirks::{self, Ignored};
-use zesim_core::module::{Format, Input, Request, constant_sizes};
+use zesim_core::module::{Format, Ignored, Input, Request, constant_sizes, quirks};
 
 /// # Safety
 /// Every pointer that `desc` leads to, apart from the ignored ones, must be null or valid.

@@ -81,7 +81,7 @@ pub(crate) fn zeKernelCreate(
     // SAFETY: the caller answers for what its descriptor points to.
     let name = unsafe { <&CStr>::convert(desc.pKernelName, "pKernelName") }?;
     let (call, name) = module.begin_look_up(name, |module, name| Call::Kernel { module, name })?;
-    let kernel = module.core.kernel(&name).map_err(Into::into);
+    let kernel = Kernel::new(module.core.clone(), &name).map_err(Into::into);
     call.end(&kernel, Outcome::default);
     out.set(handles::create(Arc::new(kernel?)));
     Ok(())
