@@ -49,8 +49,10 @@ fn a_signal_reaches_the_program() {
 
 #[rstest]
 #[case(&[], "ONEAPI_DEVICE_SELECTOR", "level_zero:*")]
-#[case(&[], "UR_L0_DISABLE_USM_ALLOCATOR", "1")]
-#[case(&["--no-checks"], "UR_L0_DISABLE_USM_ALLOCATOR", "")]
+#[case(&[], "UR_L0_USM_ALLOCATOR", "1;;0,0")]
+#[case(&[], "LIBOMPTARGET_LEVEL_ZERO_MEMORY_POOL", "0")]
+#[case(&["--fill", "0xA5"], "ZESIM_FILL", "a5")]
+#[case(&["--no-checks"], "UR_L0_USM_ALLOCATOR", "")]
 #[case(&["--no-checks"], "ZESIM_CHECKS", "0")]
 #[case(&["--check", "all", "--check", "-leak,leak"], "ZESIM_CHECKS", "all")]
 #[case(&["--check", "order", "--no-checks"], "ZESIM_CHECKS", "none,order")]

@@ -62,14 +62,35 @@ macro_rules! with_functions {
             properties: *mut ze_pci_ext_properties_t);
         7 zeDeviceGetRootDevice(device: ze_device_handle_t, root: *mut ze_device_handle_t);
         12 zeDeviceImportExternalSemaphoreExt; 12 zeDeviceReleaseExternalSemaphoreExt;
-        13 zeDeviceGetVectorWidthPropertiesExt;
+        13 zeDeviceGetVectorWidthPropertiesExt(device: ze_device_handle_t, count: *mut u32,
+            vector_width_properties: *mut ze_device_vector_width_properties_ext_t);
         14 zeDeviceSynchronize(device: ze_device_handle_t);
         15 zeDeviceGetAggregatedCopyOffloadIncrementValue; 16 zeDeviceGetRuntimeRequirements;
         16 zeDeviceGetRuntimeRequirementsKey; 16 zeDeviceValidateRuntimeRequirements;
         17 zeDeviceGetCounterBasedEventMaxValue;
     }
     zeGetDeviceExpProcAddrTable {
-        4 zeDeviceGetFabricVertexExp;
+        4 zeDeviceGetFabricVertexExp(device: ze_device_handle_t,
+            vertex: *mut ze_fabric_vertex_handle_t);
+    }
+    zeGetFabricVertexExpProcAddrTable {
+        4 zeFabricVertexGetExp(driver: ze_driver_handle_t, count: *mut u32,
+            vertices: *mut ze_fabric_vertex_handle_t);
+        4 zeFabricVertexGetSubVerticesExp(vertex: ze_fabric_vertex_handle_t, count: *mut u32,
+            subvertices: *mut ze_fabric_vertex_handle_t);
+        4 zeFabricVertexGetPropertiesExp(vertex: ze_fabric_vertex_handle_t,
+            vertex_properties: *mut ze_fabric_vertex_exp_properties_t);
+        4 zeFabricVertexGetDeviceExp(vertex: ze_fabric_vertex_handle_t,
+            device: *mut ze_device_handle_t);
+    }
+    zeGetFabricEdgeExpProcAddrTable {
+        4 zeFabricEdgeGetExp(vertex_a: ze_fabric_vertex_handle_t,
+            vertex_b: ze_fabric_vertex_handle_t, count: *mut u32,
+            edges: *mut ze_fabric_edge_handle_t);
+        4 zeFabricEdgeGetVerticesExp(edge: ze_fabric_edge_handle_t,
+            vertex_a: *mut ze_fabric_vertex_handle_t, vertex_b: *mut ze_fabric_vertex_handle_t);
+        4 zeFabricEdgeGetPropertiesExp(edge: ze_fabric_edge_handle_t,
+            edge_properties: *mut ze_fabric_edge_exp_properties_t);
     }
     zeGetContextProcAddrTable {
         0 zeContextCreate(driver: ze_driver_handle_t, desc: *const ze_context_desc_t,
@@ -99,21 +120,47 @@ macro_rules! with_functions {
             properties: *mut ze_memory_allocation_properties_t, device: *mut ze_device_handle_t);
         0 zeMemGetAddressRange(context: ze_context_handle_t, pointer: *const c_void,
             base: *mut *mut c_void, size: *mut usize);
-        0 zeMemGetIpcHandle; 0 zeMemOpenIpcHandle; 0 zeMemCloseIpcHandle;
+        0 zeMemGetIpcHandle(context: ze_context_handle_t, pointer: *const c_void,
+            ipc_handle: *mut ze_ipc_mem_handle_t);
+        0 zeMemOpenIpcHandle(context: ze_context_handle_t, device: ze_device_handle_t,
+            handle: ze_ipc_mem_handle_t, flags: u32, pointer: *mut *mut c_void);
+        0 zeMemCloseIpcHandle(context: ze_context_handle_t, pointer: *const c_void);
         3 zeMemFreeExt(context: ze_context_handle_t, desc: *const ze_memory_free_ext_desc_t,
             pointer: *mut c_void);
-        6 zeMemPutIpcHandle; 9 zeMemGetPitchFor2dImage; 15 zeMemGetIpcHandleWithProperties;
+        6 zeMemPutIpcHandle(context: ze_context_handle_t, handle: ze_ipc_mem_handle_t);
+        9 zeMemGetPitchFor2dImage;
+        15 zeMemGetIpcHandleWithProperties(context: ze_context_handle_t, pointer: *const c_void,
+            next: *mut c_void, ipc_handle: *mut ze_ipc_mem_handle_t);
     }
     zeGetMemExpProcAddrTable {
-        6 zeMemGetIpcHandleFromFileDescriptorExp; 6 zeMemGetFileDescriptorFromIpcHandleExp;
+        6 zeMemGetIpcHandleFromFileDescriptorExp(context: ze_context_handle_t, handle: u64,
+            ipc_handle: *mut ze_ipc_mem_handle_t);
+        6 zeMemGetFileDescriptorFromIpcHandleExp(context: ze_context_handle_t,
+            ipc_handle: ze_ipc_mem_handle_t, handle: *mut u64);
         7 zeMemSetAtomicAccessAttributeExp; 7 zeMemGetAtomicAccessAttributeExp;
     }
     zeGetPhysicalMemProcAddrTable {
-        0 zePhysicalMemCreate; 0 zePhysicalMemDestroy; 15 zePhysicalMemGetProperties;
+        0 zePhysicalMemCreate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_physical_mem_desc_t, physical_memory: *mut ze_physical_mem_handle_t);
+        0 zePhysicalMemDestroy(context: ze_context_handle_t,
+            physical_memory: ze_physical_mem_handle_t);
+        15 zePhysicalMemGetProperties(context: ze_context_handle_t,
+            physical_mem: ze_physical_mem_handle_t,
+            mem_properties: *mut ze_physical_mem_properties_t);
     }
     zeGetVirtualMemProcAddrTable {
-        0 zeVirtualMemReserve; 0 zeVirtualMemFree; 0 zeVirtualMemQueryPageSize; 0 zeVirtualMemMap;
-        0 zeVirtualMemUnmap; 0 zeVirtualMemSetAccessAttribute; 0 zeVirtualMemGetAccessAttribute;
+        0 zeVirtualMemReserve(context: ze_context_handle_t, start: *const c_void, size: usize,
+            pointer: *mut *mut c_void);
+        0 zeVirtualMemFree(context: ze_context_handle_t, pointer: *const c_void, size: usize);
+        0 zeVirtualMemQueryPageSize(context: ze_context_handle_t, device: ze_device_handle_t,
+            size: usize, pagesize: *mut usize);
+        0 zeVirtualMemMap(context: ze_context_handle_t, pointer: *const c_void, size: usize,
+            physical_memory: ze_physical_mem_handle_t, offset: usize, access: u32);
+        0 zeVirtualMemUnmap(context: ze_context_handle_t, pointer: *const c_void, size: usize);
+        0 zeVirtualMemSetAccessAttribute(context: ze_context_handle_t, pointer: *const c_void,
+            size: usize, access: u32);
+        0 zeVirtualMemGetAccessAttribute(context: ze_context_handle_t, pointer: *const c_void,
+            size: usize, access: *mut u32, out_size: *mut usize);
     }
     zeGetCommandQueueProcAddrTable {
         0 zeCommandQueueCreate(context: ze_context_handle_t, device: ze_device_handle_t,
@@ -338,6 +385,8 @@ macro_rules! with_functions {
     zesGetDriverProcAddrTable {
         0 zesDriverEventListen; 1 zesDriverEventListenEx;
         5 zesDriverGet(count: *mut u32, drivers: *mut zes_driver_handle_t);
+        8 zesDriverGetExtensionProperties(driver: zes_driver_handle_t, count: *mut u32,
+            extension_properties: *mut zes_driver_extension_properties_t);
     }
     zesGetDriverExpProcAddrTable {
         9 zesDriverGetDeviceByUuidExp(driver: zes_driver_handle_t, uuid: zes_uuid_t,
@@ -346,17 +395,49 @@ macro_rules! with_functions {
     zesGetDeviceProcAddrTable {
         0 zesDeviceGetProperties(device: zes_device_handle_t,
             properties: *mut zes_device_properties_t);
-        0 zesDeviceGetState; 0 zesDeviceReset; 0 zesDeviceProcessesGetState;
-        0 zesDevicePciGetProperties; 0 zesDevicePciGetState; 0 zesDevicePciGetBars;
-        0 zesDevicePciGetStats; 0 zesDeviceEnumDiagnosticTestSuites; 0 zesDeviceEnumEngineGroups;
-        0 zesDeviceEventRegister; 0 zesDeviceEnumFabricPorts; 0 zesDeviceEnumFans;
-        0 zesDeviceEnumFirmwares; 0 zesDeviceEnumFrequencyDomains; 0 zesDeviceEnumLeds;
+        0 zesDeviceGetState(device: zes_device_handle_t, state: *mut zes_device_state_t);
+        0 zesDeviceReset;
+        0 zesDeviceProcessesGetState(device: zes_device_handle_t, count: *mut u32,
+            processes: *mut zes_process_state_t);
+        0 zesDevicePciGetProperties(device: zes_device_handle_t,
+            properties: *mut zes_pci_properties_t);
+        0 zesDevicePciGetState; 0 zesDevicePciGetBars;
+        0 zesDevicePciGetStats;
+        0 zesDeviceEnumDiagnosticTestSuites(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumEngineGroups(device: zes_device_handle_t, count: *mut u32,
+            engine: *mut zes_engine_handle_t);
+        0 zesDeviceEventRegister;
+        0 zesDeviceEnumFabricPorts(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumFans(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumFirmwares(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumFrequencyDomains(device: zes_device_handle_t, count: *mut u32,
+            frequency: *mut zes_freq_handle_t);
+        0 zesDeviceEnumLeds(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
         0 zesDeviceEnumMemoryModules(device: zes_device_handle_t, count: *mut u32,
             memories: *mut zes_mem_handle_t);
-        0 zesDeviceEnumPerformanceFactorDomains; 0 zesDeviceEnumPowerDomains;
-        0 zesDeviceGetCardPowerDomain; 0 zesDeviceEnumPsus; 0 zesDeviceEnumRasErrorSets;
-        0 zesDeviceEnumSchedulers; 0 zesDeviceEnumStandbyDomains; 0 zesDeviceEnumTemperatureSensors;
-        4 zesDeviceEccAvailable; 4 zesDeviceEccConfigurable; 4 zesDeviceGetEccState;
+        0 zesDeviceEnumPerformanceFactorDomains(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumPowerDomains(device: zes_device_handle_t, count: *mut u32,
+            power: *mut zes_pwr_handle_t);
+        0 zesDeviceGetCardPowerDomain(device: zes_device_handle_t, power: *mut zes_pwr_handle_t);
+        0 zesDeviceEnumPsus(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumRasErrorSets(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumSchedulers(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumStandbyDomains(device: zes_device_handle_t, count: *mut u32,
+            handles: *mut usize);
+        0 zesDeviceEnumTemperatureSensors(device: zes_device_handle_t, count: *mut u32,
+            temperature: *mut zes_temp_handle_t);
+        4 zesDeviceEccAvailable(device: zes_device_handle_t, available: *mut u8);
+        4 zesDeviceEccConfigurable(device: zes_device_handle_t, configurable: *mut u8);
+        4 zesDeviceGetEccState;
         4 zesDeviceSetEccState;
         5 zesDeviceGet(driver: zes_driver_handle_t, count: *mut u32,
             devices: *mut zes_device_handle_t);
@@ -366,17 +447,49 @@ macro_rules! with_functions {
         0 zesMemoryGetState(memory: zes_mem_handle_t, state: *mut zes_mem_state_t);
         0 zesMemoryGetBandwidth;
     }
+    zesGetEngineProcAddrTable {
+        0 zesEngineGetProperties(engine: zes_engine_handle_t,
+            properties: *mut zes_engine_properties_t);
+        0 zesEngineGetActivity(engine: zes_engine_handle_t, stats: *mut zes_engine_stats_t);
+    }
+    zesGetFrequencyProcAddrTable {
+        0 zesFrequencyGetProperties(frequency: zes_freq_handle_t,
+            properties: *mut zes_freq_properties_t);
+        0 zesFrequencyGetAvailableClocks(frequency: zes_freq_handle_t, count: *mut u32,
+            clocks: *mut f64);
+        0 zesFrequencyGetRange(frequency: zes_freq_handle_t, limits: *mut zes_freq_range_t);
+        0 zesFrequencySetRange;
+        0 zesFrequencyGetState(frequency: zes_freq_handle_t, state: *mut zes_freq_state_t);
+        0 zesFrequencyGetThrottleTime(frequency: zes_freq_handle_t,
+            throttle_time: *mut zes_freq_throttle_time_t);
+        0 zesFrequencyOcGetCapabilities; 0 zesFrequencyOcGetFrequencyTarget;
+        0 zesFrequencyOcSetFrequencyTarget; 0 zesFrequencyOcGetVoltageTarget;
+        0 zesFrequencyOcSetVoltageTarget; 0 zesFrequencyOcSetMode; 0 zesFrequencyOcGetMode;
+        0 zesFrequencyOcGetIccMax; 0 zesFrequencyOcSetIccMax; 0 zesFrequencyOcGetTjMax;
+        0 zesFrequencyOcSetTjMax;
+    }
+    zesGetPowerProcAddrTable {
+        0 zesPowerGetProperties(power: zes_pwr_handle_t, properties: *mut zes_power_properties_t);
+        0 zesPowerGetEnergyCounter(power: zes_pwr_handle_t,
+            energy: *mut zes_power_energy_counter_t);
+        0 zesPowerGetLimits;
+        0 zesPowerSetLimits; 0 zesPowerGetEnergyThreshold; 0 zesPowerSetEnergyThreshold;
+    }
+    zesGetTemperatureProcAddrTable {
+        0 zesTemperatureGetProperties(temperature: zes_temp_handle_t,
+            properties: *mut zes_temp_properties_t);
+        0 zesTemperatureGetConfig; 0 zesTemperatureSetConfig;
+        0 zesTemperatureGetState(temperature: zes_temp_handle_t, celsius: *mut f64);
+    }
 
     // Older loaders refuse a driver that lacks one of these. They answer for its empty slots.
-    zesGetDiagnosticsProcAddrTable {} zesGetEngineProcAddrTable {} zesGetFabricPortProcAddrTable {}
-    zesGetFanProcAddrTable {} zesGetFirmwareProcAddrTable {} zesGetFrequencyProcAddrTable {}
-    zesGetLedProcAddrTable {} zesGetPerformanceFactorProcAddrTable {} zesGetPowerProcAddrTable {}
+    zesGetDiagnosticsProcAddrTable {} zesGetFabricPortProcAddrTable {} zesGetFanProcAddrTable {}
+    zesGetFirmwareProcAddrTable {} zesGetLedProcAddrTable {} zesGetPerformanceFactorProcAddrTable {}
     zesGetPsuProcAddrTable {} zesGetRasProcAddrTable {} zesGetSchedulerProcAddrTable {}
-    zesGetStandbyProcAddrTable {} zesGetTemperatureProcAddrTable {} zetGetDeviceProcAddrTable {}
-    zetGetContextProcAddrTable {} zetGetCommandListProcAddrTable {} zetGetKernelProcAddrTable {}
-    zetGetModuleProcAddrTable {} zetGetDebugProcAddrTable {} zetGetMetricProcAddrTable {}
-    zetGetMetricGroupProcAddrTable {} zetGetMetricQueryProcAddrTable {}
-    zetGetMetricQueryPoolProcAddrTable {} zetGetMetricStreamerProcAddrTable {}
-    zetGetTracerExpProcAddrTable {}
+    zesGetStandbyProcAddrTable {} zetGetDeviceProcAddrTable {} zetGetContextProcAddrTable {}
+    zetGetCommandListProcAddrTable {} zetGetKernelProcAddrTable {} zetGetModuleProcAddrTable {}
+    zetGetDebugProcAddrTable {} zetGetMetricProcAddrTable {} zetGetMetricGroupProcAddrTable {}
+    zetGetMetricQueryProcAddrTable {} zetGetMetricQueryPoolProcAddrTable {}
+    zetGetMetricStreamerProcAddrTable {} zetGetTracerExpProcAddrTable {}
 }};
 }

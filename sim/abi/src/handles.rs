@@ -1,5 +1,6 @@
 //! Opaque handles. They are numbers here, because only a loader reads through one.
 
+use crate::fields::Fields;
 use std::fmt;
 
 macro_rules! handles {
@@ -16,6 +17,8 @@ macro_rules! handles {
                 self.0 == 0
             }
         }
+
+        impl Fields for $name {}
 
         impl fmt::Debug for $name {
             fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -37,7 +40,14 @@ handles! {
     ze_module_handle_t
     ze_module_build_log_handle_t
     ze_kernel_handle_t
+    ze_physical_mem_handle_t
+    ze_fabric_vertex_handle_t
+    ze_fabric_edge_handle_t
     zes_mem_handle_t
+    zes_engine_handle_t
+    zes_freq_handle_t
+    zes_pwr_handle_t
+    zes_temp_handle_t
 }
 
 pub type zes_driver_handle_t = ze_driver_handle_t;

@@ -7,6 +7,7 @@
 mod architecture;
 mod constants;
 mod dispatch;
+mod fields;
 mod functions;
 mod handles;
 mod result;
@@ -16,6 +17,7 @@ mod tables;
 pub use architecture::{ARCHITECTURES, ip_version};
 pub use constants::*;
 pub use dispatch::{DIRECTORIES, Directory};
+pub use fields::Fields;
 pub use handles::*;
 pub use result::ze_result_t;
 pub use std::ffi::{c_char, c_void};

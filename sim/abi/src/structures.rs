@@ -3,8 +3,10 @@
 use std::ffi::{c_char, c_void};
 use std::mem::offset_of;
 
+use crate::fields::Fields;
+
 /// A structure that begins like [`ze_base_desc_t`], and so can be a link in a `pNext` chain.
-pub trait Chained: Copy + Default {
+pub trait Chained: Fields + Default {
     const STYPE: u32;
 }
 
@@ -50,6 +52,15 @@ macro_rules! structures {
         #[derive(Clone, Copy, Debug)]
         pub struct $name {
             $(pub $field: $type),*
+        }
+
+        impl Fields for $name {
+            const IS_CHAINED: bool = Option::<u32>::is_some(&$stype);
+
+            unsafe fn write_fields(&self, to: *mut Self) {
+                // SAFETY: the caller's promise.
+                unsafe { $(self.$field.write_fields(&raw mut (*to).$field);)* }
+            }
         }
 
         impl $name {
@@ -117,6 +128,58 @@ structures! {
         memoryAllocationImportTypes: u32, memoryAllocationExportTypes: u32, imageImportTypes: u32,
         imageExportTypes: u32,
     }
+    ze_device_luid_ext_properties_t = 0x1_000d { luid: [u8; 8], nodeMask: u32 }
+    ze_event_query_kernel_timestamps_ext_properties_t = 0x1_0011 { flags: u32 }
+    ze_rtas_device_exp_properties_t = 0x2_0012 {
+        flags: u32, rtasFormat: u32, rtasBufferAlignment: u32,
+    }
+    ze_rtas_device_ext_properties_t = 0x2_0034 {
+        flags: u32, rtasFormat: u32, rtasBufferAlignment: u32,
+    }
+    ze_device_readonly_memory_ext_properties_t = 0x1_0015 { readonlyCapability: u32 }
+    ze_device_event_properties_t = 0x2_003e { flags: u32 }
+    ze_mutable_command_list_exp_properties_t = 0x2_0015 {
+        mutableCommandListFlags: u32, mutableCommandFlags: u32,
+    }
+    ze_record_replay_graph_ext_properties_t = 0x2_0047 { graphFlags: u32 }
+    ze_device_raytracing_ext_properties_t = 0x1_0001 { flags: u32, maxBVHLevels: u32 }
+    ze_scheduling_hint_exp_properties_t = 0x2_0003 { schedulingHintFlags: u32 }
+    ze_device_compute_dotproduct_ext_properties_t = 0x2_0043 {
+        dp_caps: u32, dpv4_input_types: u32, dpv4_output_types: u32, dpas_input_types: u32,
+        dpas_output_types: u32, bdpas_input_types: u32, bdpas_output_types: u32,
+    }
+    ze_cache_reservation_ext_desc_t = 0x1_0004 { maxCacheReservationSize: usize }
+    ze_device_p2p_bandwidth_exp_properties_t = 0x2_000a {
+        logicalBandwidth: u32, physicalBandwidth: u32, bandwidthUnit: u32, logicalLatency: u32,
+        physicalLatency: u32, latencyUnit: u32,
+    }
+    ze_copy_bandwidth_exp_properties_t = 0x2_0009 { copyBandwidth: u32, copyBandwidthUnit: u32 }
+    ze_device_memory_ext_properties_t = 0x1_000e {
+        r#type: u32, physicalSize: u64, readBandwidth: u32, writeBandwidth: u32, bandwidthUnit: u32,
+    }
+    ze_device_pitched_alloc_exp_properties_t = 0x2_001d {
+        maxImageLinearWidth: usize, maxImageLinearHeight: usize,
+    }
+    ze_pitched_alloc_2dimage_linear_pitch_exp_info_t = 0x2_0038 {
+        pitchAlign: usize, maxSupportedPitch: usize,
+    }
+    ze_device_vector_width_properties_ext_t = 0x2_0029 {
+        vector_width_size: u32, preferred_vector_width_char: u32, preferred_vector_width_short: u32,
+        preferred_vector_width_int: u32, preferred_vector_width_long: u32,
+        preferred_vector_width_float: u32, preferred_vector_width_double: u32,
+        preferred_vector_width_half: u32, native_vector_width_char: u32,
+        native_vector_width_short: u32, native_vector_width_int: u32, native_vector_width_long: u32,
+        native_vector_width_float: u32, native_vector_width_double: u32,
+        native_vector_width_half: u32,
+    }
+    ze_fabric_vertex_pci_exp_address_t { domain: u32, bus: u32, device: u32, function: u32 }
+    ze_fabric_vertex_exp_properties_t = 0x2_000b {
+        uuid: [u8; 16], r#type: u32, remote: u8, address: ze_fabric_vertex_pci_exp_address_t,
+    }
+    ze_fabric_edge_exp_properties_t = 0x2_000c {
+        uuid: [u8; 16], model: [u8; 256], bandwidth: u32, bandwidthUnit: u32, latency: u32,
+        latencyUnit: u32, duplexity: u32,
+    }
     ze_pci_address_ext_t { domain: u32, bus: u32, device: u32, function: u32 }
     ze_pci_speed_ext_t { genVersion: i32, width: i32, maxBandwidth: i64 }
     ze_pci_ext_properties_t = 0x1_0008 {
@@ -128,6 +191,19 @@ structures! {
     ze_host_mem_alloc_desc_t = 0x16 { flags: u32 }
     ze_relaxed_allocation_limits_exp_desc_t = 0x2_0001 { flags: u32 }
     ze_memory_allocation_properties_t = 0x17 { r#type: u32, id: u64, pageSize: u64 }
+    ze_relaxed_allocation_limits_ext_desc_t = 0x1_0016 { flags: u32 }
+    ze_external_memory_export_desc_t = 0x18 { flags: u32 }
+    ze_external_memory_import_fd_t = 0x19 { flags: u32, fd: i32 }
+    ze_external_memory_export_fd_t = 0x1a { flags: u32, fd: i32 }
+    ze_external_memmap_sysmem_ext_desc_t = 0x2_0037 { pSystemMemory: *mut c_void, size: u64 }
+    ze_sub_allocation_t { base: *mut c_void, size: usize }
+    ze_memory_sub_allocations_exp_properties_t = 0x2_000d {
+        pCount: *mut u32, pSubAllocations: *mut ze_sub_allocation_t,
+    }
+    ze_ipc_mem_handle_t { data: [u8; 64] }
+    ze_ipc_mem_handle_type_ext_desc_t = 0x2_003d { typeFlags: u32 }
+    ze_physical_mem_desc_t = 0x20 { flags: u32, size: usize }
+    ze_physical_mem_properties_t = 0x2_0040 { id: u64, size: u64 }
     ze_memory_free_ext_desc_t = 0x1_000a { freePolicy: u32 }
 
     ze_command_queue_desc_t = 0xe { ordinal: u32, index: u32, flags: u32, mode: u32, priority: u32 }
@@ -176,6 +252,45 @@ structures! {
         core: ze_device_properties_t, numSubdevices: u32, serialNumber: [u8; 64],
         boardNumber: [u8; 64], brandName: [u8; 64], modelName: [u8; 64], vendorName: [u8; 64],
         driverVersion: [u8; 64],
+    }
+    zes_device_ext_properties_t = 0x2d { uuid: zes_uuid_t, r#type: u32, flags: u32 }
+    zes_device_state_t = 0x15 { reset: u32, repaired: u32 }
+    zes_device_ext_state_t = 0x2_0018 { flags: u32 }
+    zes_driver_extension_properties_t { name: [u8; 256], version: u32 }
+    zes_process_state_t = 0x16 { processId: u32, memSize: u64, sharedSize: u64, engines: u32 }
+    zes_pci_address_t { domain: u32, bus: u32, device: u32, function: u32 }
+    zes_pci_speed_t { r#gen: i32, width: i32, maxBandwidth: i64 }
+    zes_pci_properties_t = 0x2 {
+        address: zes_pci_address_t, maxSpeed: zes_pci_speed_t, haveBandwidthCounters: u8,
+        havePacketCounters: u8, haveReplayCounters: u8,
+    }
+    zes_engine_properties_t = 0x5 { r#type: u32, onSubdevice: u8, subdeviceId: u32 }
+    zes_engine_ext_properties_t = 0x2b { countOfVirtualFunctionInstance: u32 }
+    zes_engine_stats_t { activeTime: u64, timestamp: u64 }
+    zes_freq_properties_t = 0x9 {
+        r#type: u32, onSubdevice: u8, subdeviceId: u32, canControl: u8,
+        isThrottleEventSupported: u8, min: f64, max: f64,
+    }
+    zes_freq_range_t { min: f64, max: f64 }
+    zes_freq_state_t = 0x1b {
+        currentVoltage: f64, request: f64, tdp: f64, efficient: f64, actual: f64,
+        throttleReasons: u32,
+    }
+    zes_freq_throttle_time_t { throttleTime: u64, timestamp: u64 }
+    zes_power_properties_t = 0xd {
+        onSubdevice: u8, subdeviceId: u32, canControl: u8, isEnergyThresholdSupported: u8,
+        defaultLimit: i32, minLimit: i32, maxLimit: i32,
+    }
+    zes_power_limit_ext_desc_t = 0x27 {
+        level: u32, source: u32, limitUnit: u32, enabledStateLocked: u8, enabled: u8,
+        intervalValueLocked: u8, interval: i32, limitValueLocked: u8, limit: i32,
+    }
+    zes_power_ext_properties_t = 0x28 { domain: u32, defaultLimit: *mut zes_power_limit_ext_desc_t }
+    zes_power_domain_exp_properties_t = 0x2_0001 { powerDomain: u32 }
+    zes_power_energy_counter_t { energy: u64, timestamp: u64 }
+    zes_temp_properties_t = 0x14 {
+        r#type: u32, onSubdevice: u8, subdeviceId: u32, maxTemperature: f64,
+        isCriticalTempSupported: u8, isThreshold1Supported: u8, isThreshold2Supported: u8,
     }
     zes_mem_properties_t = 0xb {
         r#type: u32, onSubdevice: u8, subdeviceId: u32, location: u32, physicalSize: u64,

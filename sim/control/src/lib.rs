@@ -8,13 +8,17 @@ mod fault;
 pub mod finding;
 pub mod journal;
 pub mod native;
+mod pattern;
 mod profile;
 mod quirk;
 mod settings;
+mod topology;
 
 pub use check::{Check, Checks, UnknownCheck};
 pub use fault::{Fault, FaultError, Injector};
 pub use finding::{Finding, Severity};
-pub use profile::{DeviceProfile, Profile, ProfileError};
+pub use pattern::Pattern;
+pub use profile::{Capabilities, DeviceProfile, MemoryAccess, Profile, ProfileError};
 pub use quirk::{Quirk, Quirks, UnknownQuirk};
 pub use settings::{Settings, SettingsError, parse_seconds};
+pub use topology::{Card, Hierarchy};

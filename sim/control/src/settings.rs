@@ -1,6 +1,7 @@
 //! The driver's configuration, and the environment variables that carry it.
 
-use crate::{Checks, Fault, Profile, Quirks};
+use crate::topology::{self, Card, Hierarchy};
+use crate::{Checks, Fault, Pattern, Profile, Quirks};
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -9,6 +10,9 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub profile: Profile,
+    pub hierarchy: Hierarchy,
+    pub affinity_mask: String,
+    pub fill: Pattern,
     pub quirks: Quirks,
     pub faults: Vec<Fault>,
     pub checks: Checks,
@@ -28,12 +32,20 @@ pub struct SettingsError {
 
 impl Settings {
     pub const DEVICE: &str = "ZESIM_DEVICE";
+    pub const HIERARCHY: &str = "ZE_FLAT_DEVICE_HIERARCHY";
+    pub const AFFINITY_MASK: &str = "ZE_AFFINITY_MASK";
+    pub const FILL: &str = "ZESIM_FILL";
     pub const QUIRKS: &str = "ZESIM_QUIRKS";
     pub const FAIL: &str = "ZESIM_FAIL";
     pub const CHECKS: &str = "ZESIM_CHECKS";
     pub const KEEP_GOING: &str = "ZESIM_KEEP_GOING";
     pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
     pub const JOURNAL: &str = "ZESIM_JOURNAL";
+
+    /// The devices of the profile that the program sees.
+    pub fn cards(&self) -> Vec<Card> {
+        topology::visible(&self.profile, self.hierarchy, &self.affinity_mask)
+    }
 
     pub fn from_environment() -> Result<Self, SettingsError> {
         Self::from_variables(|name| std::env::var_os(name))
@@ -44,6 +56,12 @@ impl Settings {
         let get = |name: &str| get(name).filter(|value| !value.is_empty());
         Ok(Self {
             profile: read(get, Self::DEVICE, "default", |name| Ok(Profile::load(name)?))?,
+            // As on Intel's driver, a name that is not known counts for nothing.
+            hierarchy: get(Self::HIERARCHY)
+                .and_then(|name| Hierarchy::named(name.to_str()?))
+                .unwrap_or(Hierarchy::Flat),
+            affinity_mask: get(Self::AFFINITY_MASK).unwrap_or_default().to_string_lossy().into(),
+            fill: read(get, Self::FILL, "", |hex| Ok(hex.to_string_lossy().parse()?))?,
             quirks: read(get, Self::QUIRKS, "", |list| Ok(list.to_string_lossy().parse()?))?,
             faults: read(get, Self::FAIL, "", |list| {
                 let list = list.to_string_lossy();

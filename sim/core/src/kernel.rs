@@ -230,7 +230,7 @@ impl Launch {
         let launch = zesim_exec::Launch {
             arguments,
             range: Range { group_count, group_size: *group_size, offset: offset.map(u64::from) },
-            allocations: &platform.memory,
+            allocations: &platform.memory.reach(&kernel.device),
             options: Options {
                 checks: platform.checks(Check::Bounds),
                 timeout: platform.settings.timeout,

@@ -1,18 +1,20 @@
 //! The simulated machine, and its devices.
 
+use crate::hardware::Hardware;
 use crate::memory::Memory;
 use crate::reporter::Reporter;
-use crate::work::Activity;
+use crate::work::{Activity, now};
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, Weak};
 use zesim_control::journal::Journal;
-use zesim_control::{Check, DeviceProfile, Finding, Settings};
+use zesim_control::{Check, Finding, Settings};
 
 /// What all devices share.
 pub struct Platform {
     pub settings: Settings,
     pub journal: Option<Journal>,
-    pub(crate) memory: Memory,
+    pub memory: Arc<Memory>,
     pub(crate) activity: Activity,
     /// Dynamic links may share modules, so they take turns.
     pub(crate) linking: Mutex<()>,
@@ -20,15 +22,17 @@ pub struct Platform {
 }
 
 pub struct Device {
-    pub index: usize,
-    pub profile: DeviceProfile,
+    hardware: Hardware,
     pub platform: Arc<Platform>,
 }
 
 impl Platform {
     pub fn new(settings: Settings, journal: Option<Journal>) -> Arc<Self> {
-        Arc::new(Self {
-            memory: Memory::new(settings.checks.has(Check::Call)),
+        let report = |platform: Weak<Self>| {
+            move |finding| platform.upgrade().map_or((), |platform| platform.report(finding))
+        };
+        Arc::new_cyclic(|platform| Self {
+            memory: Memory::new(&settings, report(platform.clone())),
             activity: Activity::new(settings.timeout),
             reporter: Reporter::default(),
             linking: Mutex::default(),
@@ -37,10 +41,10 @@ impl Platform {
         })
     }
 
+    /// Each device that the program can see, followed by its sub-devices.
     pub fn devices(self: &Arc<Self>) -> Vec<Arc<Device>> {
-        let profiles = self.settings.profile.devices.iter().cloned().enumerate();
-        let device = |(index, profile)| Arc::new(Device { index, profile, platform: self.clone() });
-        profiles.map(device).collect()
+        let device = |hardware| Arc::new(Device { hardware, platform: self.clone() });
+        Hardware::all(&self.settings, now()).into_iter().map(device).collect()
     }
 
     pub fn checks(&self, check: Check) -> bool {
@@ -53,15 +57,10 @@ impl Platform {
     }
 }
 
-impl Device {
-    /// The bytes of its memory that are not allocated.
-    pub fn free_memory(&self) -> u64 {
-        self.profile.memory - self.platform.memory.used(self.index)
-    }
+impl Deref for Device {
+    type Target = Hardware;
 
-    /// The sub-group size of kernels that require none.
-    pub fn sub_group_size(&self) -> u32 {
-        let sizes = &self.profile.sub_group_sizes;
-        if sizes.contains(&16) { 16 } else { sizes[0] }
+    fn deref(&self) -> &Hardware {
+        &self.hardware
     }
 }

@@ -11,8 +11,7 @@ fn device(profile: &str) -> Arc<Device> {
 }
 
 fn allocate(context: &Context, device: &Device, size: usize, relaxed: bool) -> Result<usize> {
-    let (kind, device) = (MemoryKind::Device, Some(device));
-    context.allocate(Request { kind, device, size, alignment: 0, relaxed })
+    context.allocate(Request { relaxed, ..Request::new(MemoryKind::Device, Some(device), size) })
 }
 
 fn event(device: &Device) -> Arc<Event> {

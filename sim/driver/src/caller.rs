@@ -2,13 +2,10 @@
 //! holds types that it can use safely, within the counts that the caller gave.
 
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Error, Result, chains};
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
-use zesim_abi::{Chained, ze_base_desc_t, ze_result_t};
-
-/// Ends the walk along a `pNext` chain that loops.
-const LONGEST_CHAIN: usize = 64;
+use zesim_abi::{Chained, Fields, ze_base_desc_t, ze_result_t};
 
 /// An entry point's parameter type, made from the C argument.
 pub(crate) trait FromCaller<Raw>: Sized {
@@ -23,10 +20,16 @@ impl<T> FromCaller<T> for T {
     }
 }
 
-impl<T> FromCaller<*const T> for &T {
+impl<T: Fields> FromCaller<*const T> for &T {
     unsafe fn convert(raw: *const T, name: &str) -> Result<Self> {
+        let structure = checked(raw.cast_mut(), name)?;
         // SAFETY: the caller's promise.
-        Ok(unsafe { checked(raw.cast_mut(), name)?.as_ref() })
+        unsafe {
+            if T::IS_CHAINED {
+                chains::check(structure.cast::<ze_base_desc_t>().read().pNext)?;
+            }
+            Ok(structure.as_ref())
+        }
     }
 }
 
@@ -101,6 +104,14 @@ impl<T> FromCaller<*mut T> for Option<Out<T>> {
 }
 
 impl<T: Copy> Out<T> {
+    /// For a pointer inside a structure.
+    ///
+    /// # Safety
+    /// As for `convert`.
+    pub unsafe fn new(raw: *mut T, name: &str) -> Result<Self> {
+        checked(raw, name).map(Self)
+    }
+
     /// Reads an argument that is both input and output.
     pub fn get(&self) -> T {
         // SAFETY: `convert` was promised a valid pointer.
@@ -126,17 +137,29 @@ impl<T: Chained> Out<T> {
 
     /// Sets every field except `stype` and `pNext`, which are the caller's.
     pub fn fill(&self, value: T) {
-        let header = self.header().get();
-        self.set(value);
-        self.header().set(header);
+        let (header, place) = (self.header().get(), self.0.as_ptr());
+        // SAFETY: `convert` was promised a valid pointer.
+        unsafe {
+            value.write_fields(place);
+            header.write_fields(place.cast());
+        }
+    }
+
+    /// The structure of a type that the caller chained to this.
+    pub fn chained<U: Chained>(&self) -> Option<Out<U>> {
+        // SAFETY: `convert` was promised a valid chain.
+        unsafe { chains::find(self.header().get().pNext) }.map(Out)
     }
 
     /// Fills the structure of `value`'s type, if the caller chained one to this.
     pub fn fill_chained<U: Chained>(&self, value: U) {
+        self.chained().inspect(|link| link.fill(value));
+    }
+
+    /// Refuses a chain with a structure that we can neither fill nor skip.
+    pub fn check_chain(&self) -> Result<()> {
         // SAFETY: `convert` was promised a valid chain.
-        if let Some(link) = unsafe { find_link(self.header().get().pNext) } {
-            Out(link).fill(value);
-        }
+        unsafe { chains::check(self.header().get().pNext) }
     }
 
     fn header(&self) -> Out<ze_base_desc_t> {
@@ -150,22 +173,7 @@ impl<T: Chained> Out<T> {
 /// `next` must be null or the start of a valid chain that outlives `'a`.
 pub(crate) unsafe fn chained<'a, T: Chained>(next: *const c_void) -> Option<&'a T> {
     // SAFETY: the caller's promise.
-    unsafe { find_link(next.cast_mut()).map(|link| link.as_ref()) }
-}
-
-/// # Safety
-/// `next` must be null or the start of a valid chain.
-unsafe fn find_link<T: Chained>(mut next: *mut c_void) -> Option<NonNull<T>> {
-    for _ in 0..LONGEST_CHAIN {
-        let link = checked(next.cast::<ze_base_desc_t>(), "pNext").ok()?;
-        // SAFETY: the caller's promise.
-        let header = unsafe { link.read() };
-        if header.stype == T::STYPE {
-            return Some(link.cast());
-        }
-        next = header.pNext;
-    }
-    None
+    unsafe { chains::find(next).map(|link| link.as_ref()) }
 }
 
 /// Settles the count of a list query, and gives the places to fill. A count of 0 or no array asks

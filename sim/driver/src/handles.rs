@@ -1,7 +1,7 @@
 //! Creating, looking up and ending handles.
 
 use crate::error::require;
-use crate::{Error, Result, caller, guard, state};
+use crate::{Error, Result, caller, guard, leaks, state};
 use std::any::Any;
 use std::sync::Arc;
 use zesim_abi::*;
@@ -17,6 +17,7 @@ pub(crate) trait Handle: Copy {
 
 pub(crate) fn create<H: Handle>(object: Arc<H::Object>) -> H {
     let number = state::driver().expect("every call starts the driver").registry.insert(object);
+    leaks::made(number, H::NOUN);
     guard::trace_detail(|| format!("new {} {number:#x}", H::NOUN));
     H::from_number(number)
 }
@@ -50,6 +51,7 @@ pub(crate) fn get_all<H: Handle>(
 pub(crate) fn destroy<H: Handle>(handle: H) -> Result<()> {
     let _dropped_after_unlocking = get(handle)?;
     let removed = state::driver()?.registry.lock().objects.remove(&handle.number());
+    leaks::forget(handle.number());
     // Another thread may have destroyed it in between.
     removed.map_or_else(|| get(handle).map(drop), |_| Ok(()))
 }

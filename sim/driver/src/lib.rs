@@ -5,10 +5,12 @@
 
 mod api;
 mod caller;
+mod chains;
 mod error;
 mod guard;
 mod handles;
 mod headers;
+mod leaks;
 mod loader;
 mod objects;
 mod refusal;

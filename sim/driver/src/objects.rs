@@ -49,5 +49,12 @@ handles! {
     ze_module_handle_t => api::Module, "module";
     ze_module_build_log_handle_t => BuildLog, "build log";
     ze_kernel_handle_t => Kernel, "kernel";
+    ze_physical_mem_handle_t => zesim_core::memory::PhysicalMemory, "physical memory object";
+    ze_fabric_vertex_handle_t => api::Vertex, "fabric vertex";
+    ze_fabric_edge_handle_t => api::Edge, "fabric edge";
+    zes_engine_handle_t => api::Engine, "engine group";
+    zes_freq_handle_t => api::Clock, "frequency domain";
+    zes_pwr_handle_t => api::Power, "power domain";
+    zes_temp_handle_t => api::Sensor, "temperature sensor";
     zes_mem_handle_t => api::MemoryModule, "memory module";
 }

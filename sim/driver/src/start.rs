@@ -1,12 +1,10 @@
 //! Sets the driver up from the environment, at the first call.
 
-use crate::api::MemoryModule;
 use crate::error::{Error, Result};
 use crate::headers::Headers;
 use crate::registry::Registry;
 use crate::state::Driver;
 use std::io::{self, Write};
-use std::sync::Arc;
 use zesim_abi::*;
 use zesim_control::journal::Journal;
 use zesim_control::{Injector, Settings, attachment};
@@ -40,12 +38,15 @@ fn set_up(functions: Functions) -> Result<Driver, String> {
     let injector = Injector::new(settings.faults.clone());
     let platform = Platform::new(settings, journal.transpose()?);
     let devices = platform.devices();
-    let memories = devices.iter().map(|device| Arc::new(MemoryModule(device.clone())));
+    if devices.is_empty() {
+        let mask = &platform.settings.affinity_mask;
+        return Err(format!("{}={mask} names none of the devices", Settings::AFFINITY_MASK));
+    }
+    crate::leaks::start(&platform);
     let headers = Headers::new(functions.table);
     let registry = Registry::new(headers.map_err(|error| format!("cannot map a file: {error}"))?);
     Ok(Driver {
         handle: ze_driver_handle_t(registry.insert(platform.clone())),
-        memories: memories.map(|memory| zes_mem_handle_t(registry.insert(memory))).collect(),
         devices: devices.into_iter().map(|it| ze_device_handle_t(registry.insert(it))).collect(),
         find: functions.find,
         explained: Default::default(),

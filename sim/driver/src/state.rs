@@ -17,9 +17,8 @@ pub(crate) struct Driver {
     /// The refusals that have been explained on standard error.
     pub explained: Mutex<HashSet<String>>,
     pub handle: ze_driver_handle_t,
-    /// By device index, as are `memories`.
+    /// By device index, sub-devices among them.
     pub devices: Vec<ze_device_handle_t>,
-    pub memories: Vec<zes_mem_handle_t>,
 }
 
 static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();

@@ -41,12 +41,23 @@ pub struct Allocation {
     /// A word for reports, such as `device`, `host` or `shared`.
     pub kind: &'static str,
     pub freed: bool,
+    pub read_only: bool,
+    /// Whether it is only part of a larger range, so that a pointer into it may lead elsewhere.
+    pub part: bool,
 }
 
 /// The live and the recently freed allocations.
 pub trait Allocations: Sync {
-    /// The allocation that holds `address`, or else the one closest to it, however far that is.
+    /// The allocation that holds `address`, or else one that is close to it.
     fn nearest(&self, address: u64) -> Option<Allocation>;
+
+    /// Whether an address in no allocation is the host's heap, stack or static memory.
+    fn is_plain_host(&self, _address: u64) -> bool {
+        false
+    }
+
+    /// Called on each thread that runs part of a launch, before it touches memory.
+    fn enter(&self) {}
 }
 
 #[derive(Clone, Copy)]

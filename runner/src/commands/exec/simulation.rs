@@ -7,11 +7,27 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, PathBuf};
 use std::time::Duration;
-use zesim_control::{Checks, Fault, Profile, Quirk, Quirks, Settings, parse_seconds};
+use zesim_control::{Checks, Fault, Pattern, Profile, Quirk, Quirks, Settings, parse_seconds};
 
 pub type Variables = Vec<(&'static str, OsString)>;
 
 const DEVICE_SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
+
+/// A runtime's memory pool would hide small allocations' bounds and frees from the driver. For
+/// each: the variables that configure it, and the value of the first that makes it pool nothing.
+const POOLS: [(&[&str], &str); 2] = [
+    // SYCL's stays on with a largest size of 0. Switched off, it frees at once in `async_free`.
+    (
+        &[
+            "UR_L0_USM_ALLOCATOR",
+            "UR_L0_DISABLE_USM_ALLOCATOR",
+            "SYCL_PI_LEVEL_ZERO_USM_ALLOCATOR",
+            "SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR",
+        ],
+        "1;;0,0",
+    ),
+    (&["LIBOMPTARGET_LEVEL_ZERO_MEMORY_POOL", "LIBOMPTARGET_LEVEL0_MEMORY_POOL"], "0"),
+];
 
 #[derive(clap::Args)]
 pub struct Simulation {
@@ -42,6 +58,9 @@ pub struct Simulation {
     /// Start from no checks instead of the default ones
     #[arg(long)]
     no_checks: bool,
+    /// Fill new memory with this number instead of zeros, as in 0xa5 or 0x7fc00000
+    #[arg(long, value_name = "HEX")]
+    fill: Option<Pattern>,
     /// End a kernel, or a wait that nothing can satisfy, after this long; 0 means never
     /// [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
@@ -115,6 +134,9 @@ impl Simulation {
         if self.keep_going {
             variables.push((Settings::KEEP_GOING, "1".into()));
         }
+        if let Some(pattern) = &self.fill {
+            variables.push((Settings::FILL, pattern.to_string().into()));
+        }
         if let Some(timeout) = self.timeout {
             variables.push((Settings::TIMEOUT, timeout.as_secs_f64().to_string().into()));
         }
@@ -129,8 +151,9 @@ impl Simulation {
         let mut variables =
             vec![(DEVICE_SELECTOR, selector.unwrap_or("level_zero:*".into()).into())];
         if checks {
-            // The runtime's pool would hide small allocations' bounds and frees from the driver.
-            variables.push(("UR_L0_DISABLE_USM_ALLOCATOR", "1".into()));
+            let is_set = |name: &&str| env::var_os(name).is_some();
+            let untouched = POOLS.iter().filter(|(names, _)| !names.iter().any(is_set));
+            variables.extend(untouched.map(|(names, value)| (names[0], value.into())));
         }
         if self.force_link {
             variables.push(("SYCL_FORCE_LINK", "1".into()));

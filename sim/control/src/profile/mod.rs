@@ -2,6 +2,8 @@
 
 mod values;
 
+pub use values::Capabilities;
+
 use serde::Deserialize;
 use std::fs::File;
 use std::io::{self, Read};
@@ -13,6 +15,11 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("tgllp", include_str!("../../profiles/tgllp.yaml")),
     ("pvc", include_str!("../../profiles/pvc.yaml")),
     ("bmg", include_str!("../../profiles/bmg.yaml")),
+    ("dg2", include_str!("../../profiles/dg2.yaml")),
+    ("mtl", include_str!("../../profiles/mtl.yaml")),
+    ("lnl", include_str!("../../profiles/lnl.yaml")),
+    ("ptl", include_str!("../../profiles/ptl.yaml")),
+    ("full", include_str!("../../profiles/full.yaml")),
     ("dual", include_str!("../../profiles/dual.yaml")),
     ("minimal", include_str!("../../profiles/minimal.yaml")),
 ];
@@ -24,6 +31,8 @@ pub struct Profile {
     /// Never empty.
     pub devices: Vec<DeviceProfile>,
     pub extensions: Vec<String>,
+    /// Packed as `ze_driver_properties_t` has it. Without one, the driver gives zesim's own.
+    pub driver_version: Option<u32>,
 }
 
 /// One device. Sizes are in bytes.
@@ -34,13 +43,46 @@ pub struct DeviceProfile {
     pub integrated: bool,
     pub fp16: bool,
     pub fp64: bool,
+    /// Tiles, which share out the compute units and the memory. 0 if it has only one.
+    pub sub_devices: u32,
     pub compute_units: u32,
+    pub units_per_core: u32,
+    pub threads_per_unit: u32,
+    pub clock_mhz: u32,
+    pub power_watts: u32,
     /// Ascending, and never empty.
     pub sub_group_sizes: Vec<u32>,
+    /// Counts only if it is among `sub_group_sizes`.
+    pub default_sub_group_size: u32,
     pub max_group_size: u32,
     pub local_memory: u32,
     pub memory: u64,
     pub max_allocation: u64,
+    pub memory_access: MemoryAccess,
+    /// Whether it can reach the memory of other devices.
+    pub peer_access: bool,
+    /// The queues in group 0, which takes every command.
+    pub compute_queues: u32,
+    /// The queues in each further group, which takes no kernels.
+    pub copy_queues: Vec<u32>,
+    /// The longest pattern of a fill in those groups.
+    pub copy_fill_pattern: u32,
+    /// Nanoseconds per tick.
+    pub timer_resolution: u32,
+    pub timestamp_bits: u32,
+    pub kernel_timestamp_bits: u32,
+}
+
+/// What kernels can do with each kind of memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MemoryAccess {
+    pub host: Capabilities,
+    pub device: Capabilities,
+    pub shared: Capabilities,
+    /// Shared memory that belongs to no one device.
+    pub cross_device: Capabilities,
+    /// Memory from `malloc` and the like.
+    pub system: Capabilities,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -92,7 +134,11 @@ impl Profile {
                 own.apply(device)?;
             }
             device.max_allocation = device.max_allocation.min(device.memory);
+            if device.sub_devices > device.compute_units {
+                return Err("there are more `sub_devices` than `compute_units`".into());
+            }
         }
+        set(&mut profile.driver_version, top.driver_version.map(|version| Some(version.0)));
         if let Some(extensions) = top.extensions {
             profile.extensions = extensions.into_iter().map(|name| name.0).collect();
         }
@@ -131,6 +177,7 @@ struct Keys {
     base: Option<String>,
     devices: Option<DeviceCount>,
     extensions: Option<Vec<Name>>,
+    driver_version: Option<DriverVersion>,
     #[serde(default)]
     per_device: Vec<Keys>,
 
@@ -145,25 +192,63 @@ struct Keys {
     local_memory: Option<LocalBytes>,
     memory: Option<Bytes>,
     max_allocation: Option<Bytes>,
+    sub_devices: Option<SubDevices>,
+    units_per_core: Option<Count>,
+    threads_per_unit: Option<Count>,
+    clock_mhz: Option<Rating>,
+    power_watts: Option<Rating>,
+    default_sub_group_size: Option<SubGroupSize>,
+    #[serde(default)]
+    memory_access: AccessKeys,
+    peer_access: Option<bool>,
+    compute_queues: Option<Count>,
+    copy_queues: Option<Vec<Count>>,
+    copy_fill_pattern: Option<PatternSize>,
+    timer_resolution: Option<Rating>,
+    timestamp_bits: Option<TimerBits>,
+    kernel_timestamp_bits: Option<TimerBits>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AccessKeys {
+    host: Option<Capabilities>,
+    device: Option<Capabilities>,
+    shared: Option<Capabilities>,
+    cross_device: Option<Capabilities>,
+    system: Option<Capabilities>,
+}
+
+fn set<T>(field: &mut T, value: Option<T>) {
+    if let Some(value) = value {
+        *field = value;
+    }
 }
 
 impl Keys {
     fn apply(&self, device: &mut DeviceProfile) -> Result<(), String> {
-        fn set<T>(field: &mut T, value: Option<T>) {
-            if let Some(value) = value {
-                *field = value;
-            }
+        macro_rules! checked_values {
+            ($($key:ident)*) => {$(set(&mut device.$key, self.$key.clone().map(|value| value.0));)*};
         }
-        set(&mut device.name, self.name.clone().map(|name| name.0));
+        checked_values! {
+            name compute_units max_group_size local_memory memory max_allocation sub_devices
+            units_per_core threads_per_unit clock_mhz power_watts default_sub_group_size
+            compute_queues copy_fill_pattern timer_resolution timestamp_bits kernel_timestamp_bits
+        }
         set(&mut device.ip_version, self.architecture.as_ref().map(|version| version.0));
         set(&mut device.integrated, self.integrated);
         set(&mut device.fp16, self.fp16);
         set(&mut device.fp64, self.fp64);
-        set(&mut device.compute_units, self.compute_units.as_ref().map(|count| count.0));
-        set(&mut device.max_group_size, self.max_group_size.as_ref().map(|size| size.0));
-        set(&mut device.local_memory, self.local_memory.as_ref().map(|size| size.0));
-        set(&mut device.memory, self.memory.as_ref().map(|size| size.0));
-        set(&mut device.max_allocation, self.max_allocation.as_ref().map(|size| size.0));
+        set(&mut device.peer_access, self.peer_access);
+        let (access, keys) = (&mut device.memory_access, &self.memory_access);
+        set(&mut access.host, keys.host);
+        set(&mut access.device, keys.device);
+        set(&mut access.shared, keys.shared);
+        set(&mut access.cross_device, keys.cross_device);
+        set(&mut access.system, keys.system);
+        if let Some(groups) = &self.copy_queues {
+            device.copy_queues = groups.iter().map(|queues| queues.0).collect();
+        }
         if let Some(sizes) = &self.sub_group_sizes {
             sizes.first().ok_or("`sub_group_sizes` needs at least one size")?;
             device.sub_group_sizes = sizes.iter().map(|size| size.0).collect();
@@ -179,6 +264,7 @@ impl Keys {
             ("base", self.base.is_some()),
             ("devices", self.devices.is_some()),
             ("extensions", self.extensions.is_some()),
+            ("driver_version", self.driver_version.is_some()),
             ("per_device", !self.per_device.is_empty()),
         ];
         match misplaced.iter().find(|(_, present)| *present) {
@@ -244,6 +330,11 @@ mod tests {
     #[case(b"version: 1\nbase: nope", "the built-in profiles are default")]
     #[case(b"version: 1\ndevices: 1\nper_device: [{}, {}]", "more entries")]
     #[case(b"version: 1\nper_device: [{devices: 2}]", "`devices` belongs at the top")]
+    #[case(b"version: 1\nmemory_access: {host: [rw, atomics]}", "`atomics` is not rw, atomic")]
+    #[case(b"version: 1\nmemory_access: {usm: []}", "unknown field `usm`")]
+    #[case(b"version: 1\ndriver_version: 1.6", "`1.6` is not a version such as")]
+    #[case(b"version: 1\nsub_devices: 4\ncompute_units: 2", "more `sub_devices` than")]
+    #[case(b"version: 1\ntimestamp_bits: 65", "`65` is not a number of bits")]
     #[case(b"version: 1\nname: Caf\xe9", "not UTF-8")]
     fn a_mistake_is_named_with_its_file(#[case] text: &[u8], #[case] expected: &str) {
         let message = load(text).unwrap_err().to_string();

@@ -1,10 +1,14 @@
 //! Checks the memory that copies and other commands touch. Kernels have checks of their own.
 
-use super::{Entry, Memory, State};
+use super::allocation::{AllocationInfo, Source};
+use super::os;
+use super::state::Memory;
+use super::table::{State, Table};
 use crate::error::require;
 use crate::{Error, ErrorKind, Result};
 use std::fmt;
-use std::sync::LazyLock;
+use std::ops::Range;
+use zesim_control::Check;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -18,72 +22,115 @@ struct Misuse {
     place: String,
 }
 
+impl Misuse {
+    fn new(name: &'static str, place: String) -> Self {
+        Self { name, kind: ErrorKind::InvalidArgument, place }
+    }
+
+    fn inside(name: &'static str, address: usize, start: usize, what: &dyn fmt::Display) -> Self {
+        Self::new(name, format!("at offset {} of {what}", address.wrapping_sub(start) as isize))
+    }
+
+    fn overrun(address: usize, start: usize, what: &dyn fmt::Display) -> Self {
+        let misuse = Self::inside("out-of-bounds access", address, start, what);
+        Self { kind: ErrorKind::InvalidSize, ..misuse }
+    }
+}
+
+/// The module's variable that holds an address.
+pub fn variable_at(address: usize) -> Option<Range<usize>> {
+    let variable = zesim_exec::variable_at(address as u64)?;
+    Some(variable.address as usize..(variable.address + variable.size) as usize)
+}
+
 impl Memory {
     /// `command` is such as "a copy".
-    pub fn check(&self, command: &str, access: Access, address: usize, size: usize) -> Result<()> {
+    pub(crate) fn check(
+        &self,
+        command: &str,
+        access: Access,
+        address: usize,
+        size: usize,
+    ) -> Result<()> {
         let verb = if access == Access::Read { "reads" } else { "writes" };
         require!(address != 0, NullPointer, "{command} {verb} through a null pointer");
         if size == 0 {
             return Ok(());
         }
-        let known = self.checks.then(|| self.check_if_ours(address, size)).flatten();
-        known.unwrap_or_else(|| check_host(access, address, size)).map_err(|misuse| {
+        let known = self.check_allocation(access, address, size);
+        known.unwrap_or_else(|| self.check_elsewhere(access, address, size)).map_err(|misuse| {
             let Misuse { name, kind, place } = misuse;
             Error::bug(kind, format!("{name}: {command} {verb} {size} bytes {place}"))
         })
     }
 
-    /// `None` if the address is in neither an allocation nor a module's variable.
-    fn check_if_ours(&self, address: usize, size: usize) -> Option<Result<(), Misuse>> {
-        let misuse = |name, kind, start: usize, what: &dyn fmt::Display| {
-            let place = format!("at offset {} of {what}", address.wrapping_sub(start) as isize);
-            Some(Err(Misuse { name, kind, place }))
-        };
-        let overrun = |start, what: &dyn fmt::Display| {
-            misuse("out-of-bounds access", ErrorKind::InvalidSize, start, what)
-        };
-        match self.table.read().around(address) {
-            Some(Entry { info, state: State::Freed, .. }) => {
-                return misuse("use after free", ErrorKind::InvalidArgument, info.address, info);
+    /// `None` if the allocations do not settle it.
+    fn check_allocation(
+        &self,
+        access: Access,
+        address: usize,
+        size: usize,
+    ) -> Option<Result<(), Misuse>> {
+        let table = self.table.read();
+        let entry = table.around(address)?;
+        let info = &entry.info;
+        if info.source == Source::Reserved {
+            return Some(check_virtual(&table, info, access, address, size));
+        }
+        if info.source == Source::Borrowed {
+            return None;
+        }
+        if !self.checks.has(Check::Call) {
+            return (size <= entry.backing.block.footprint().end - address).then_some(Ok(()));
+        }
+        Some(match entry.state {
+            State::Freed => Err(Misuse::inside("use after free", address, info.address, info)),
+            _ if info.holds(address, size) => Ok(()),
+            _ => Err(Misuse::overrun(address, info.address, info)),
+        })
+    }
+
+    fn check_elsewhere(&self, access: Access, address: usize, size: usize) -> Result<(), Misuse> {
+        let wild = |what| Err(Misuse::new("wild pointer", format!("at {address:#x}, {what}")));
+        if self.checks.has(Check::Call) {
+            if let Some(variable) = variable_at(address) {
+                let fits = size <= variable.end - address;
+                let what = format_args!("a module's variable of {} bytes", variable.len());
+                let overrun = || Misuse::overrun(address, variable.start, &what);
+                return fits.then_some(()).ok_or_else(overrun);
             }
-            Some(Entry { info, .. }) if info.holds(address, size) => return Some(Ok(())),
-            Some(Entry { info, .. }) => return overrun(info.address, info),
-            None => {}
+            if self.heap.contains(address) {
+                return wild("which is in no allocation, and may have been freed long ago");
+            }
         }
-        let variable = zesim_exec::variable_at(address as u64)?;
-        if size as u64 <= variable.address + variable.size - address as u64 {
-            return Some(Ok(()));
+        match access {
+            Access::Read if os::is_readable(address, size) => Ok(()),
+            Access::Write if os::is_writable(address, size) => Ok(()),
+            _ => wild("which the process itself cannot"),
         }
-        overrun(
-            variable.address as usize,
-            &format!("a module's variable of {} bytes", variable.size),
-        )
     }
 }
 
-fn check_host(access: Access, address: usize, size: usize) -> Result<(), Misuse> {
-    // Before Linux 5.14, only that the memory exists can be asked.
-    static CAN_POPULATE: LazyLock<bool> =
-        LazyLock::new(|| advise(libc::MADV_POPULATE_READ, "probe".as_ptr() as usize, 1));
-    let advice = match access {
-        _ if !*CAN_POPULATE => libc::MADV_NORMAL,
-        Access::Read => libc::MADV_POPULATE_READ,
-        Access::Write => libc::MADV_POPULATE_WRITE,
-    };
-    // Asking that first spares the populating of a huge range that ends in a hole.
-    if advise(libc::MADV_NORMAL, address, size) && advise(advice, address, size) {
-        return Ok(());
+fn check_virtual(
+    table: &Table,
+    reservation: &AllocationInfo,
+    access: Access,
+    address: usize,
+    size: usize,
+) -> Result<(), Misuse> {
+    let (mut next, end) = (address, address.saturating_add(size));
+    while next < end {
+        let misuse = |name| {
+            let place = format!("at {address:#x}, and so offset {}", next - reservation.address);
+            Misuse::new(name, format!("{place} of {reservation}"))
+        };
+        let run = table.mappings.usable(next, *reservation);
+        let run =
+            run.ok_or_else(|| misuse("access to a page that is unmapped or has no rights"))?;
+        if run.read_only && access == Access::Write {
+            return Err(misuse("write to a read-only page"));
+        }
+        next = run.range().end;
     }
-    let place = format!("at {address:#x}, which the process itself cannot");
-    Err(Misuse { name: "wild pointer", kind: ErrorKind::InvalidArgument, place })
-}
-
-/// Gives the kernel harmless advice about a range, which it refuses if it cannot follow it.
-fn advise(advice: i32, address: usize, size: usize) -> bool {
-    // SAFETY: sysconf has no preconditions.
-    let start = address - address % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    address.checked_add(size).is_some_and(|end| {
-        // SAFETY: none of our advice changes the memory's contents, and any address is allowed.
-        unsafe { libc::madvise(start as *mut _, end - start, advice) == 0 }
-    })
+    Ok(())
 }

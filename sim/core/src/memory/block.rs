@@ -1,68 +1,81 @@
-//! The host memory behind one allocation.
+//! The addresses behind one allocation.
 
-use memmap2::{MmapOptions, MmapRaw, UncheckedAdvice};
-use std::alloc::{self, Layout};
-use std::ops::Range;
+use super::heap::{Heap, LARGEST_SLOT, Slot};
+use super::os::{self, Mapping, PAGE, READ_WRITE};
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
-/// Real drivers align generously, and programs come to rely on it.
-const MIN_ALIGNMENT: usize = 256;
-const GAPS: Range<usize> = 1 << 10..16 << 20;
-const SMALLEST_MAPPING: usize = 64 << 10;
+const GAPS: RangeInclusive<usize> = 64 << 10..=16 << 20;
+/// Fewer page faults pay for these. A larger allocation is often touched only here and there.
+const HUGE_PAGE_SIZES: RangeInclusive<usize> = 4 << 20..=1 << 30;
 
-/// Zeroed bytes with an unused gap on each side, so that an overrun lands in no other allocation.
-pub(super) struct Block {
-    pub address: usize,
-    /// The bytes and both gaps.
-    pub footprint: Range<usize>,
-    backing: Backing,
-}
-
-enum Backing {
-    Heap(Layout),
-    Mapping(MmapRaw),
+pub(super) enum Block {
+    Slot(Slot),
+    /// With an unused gap on each side, so that an overrun lands in no other allocation.
+    Mapping {
+        mapping: Mapping,
+        gap: usize,
+    },
+    /// The program's own memory.
+    Borrowed(Range<usize>),
 }
 
 impl Block {
-    pub fn new(size: usize, alignment: usize) -> Option<Self> {
-        let alignment = alignment.max(MIN_ALIGNMENT);
-        let gap = size.clamp(GAPS.start, GAPS.end);
-        let length = size.checked_add(alignment)?.checked_add(2 * gap)?;
-        let (start, backing) = if size.max(alignment) < SMALLEST_MAPPING {
-            let layout = Layout::array::<u8>(length).ok()?;
-            // SAFETY: the length is not zero.
-            let start = std::ptr::NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
-            (start.as_ptr() as usize, Backing::Heap(layout))
-        } else {
-            let mapping = MmapOptions::new().len(length).no_reserve_swap().map_anon().ok()?;
-            let mapping = MmapRaw::from(mapping);
-            (mapping.as_mut_ptr() as usize, Backing::Mapping(mapping))
-        };
-        let address = (start + gap).next_multiple_of(alignment);
-        Some(Self { address, footprint: start..start + length, backing })
+    /// Zeroed bytes.
+    pub fn new(heap: &Arc<Heap>, size: usize, alignment: usize, is_device: bool) -> Option<Self> {
+        if size <= LARGEST_SLOT / 2 && alignment <= LARGEST_SLOT {
+            return heap.take(size, alignment, is_device).map(Self::Slot);
+        }
+        let block = Self::mapped(size, alignment)?;
+        if HUGE_PAGE_SIZES.contains(&size) {
+            os::advise(libc::MADV_HUGEPAGE, block.address(), size);
+        }
+        Some(block)
     }
 
-    /// Gives the pages back where that is possible. The addresses stay valid and stay ours.
+    /// Zeroed bytes, in pages of their own.
+    pub fn mapped(size: usize, alignment: usize) -> Option<Self> {
+        let size = size.checked_next_multiple_of(PAGE)?;
+        let gap = size.clamp(*GAPS.start(), *GAPS.end());
+        let alignment = alignment.max(*GAPS.start());
+        let mapping = Mapping::new(size.checked_add(2 * gap)?, READ_WRITE, alignment, gap)?;
+        Some(Self::Mapping { mapping, gap })
+    }
+
+    pub fn address(&self) -> usize {
+        match self {
+            Self::Slot(slot) => slot.address,
+            Self::Mapping { mapping, gap } => mapping.range().start + gap,
+            Self::Borrowed(range) => range.start,
+        }
+    }
+
+    /// The bytes and the gaps that count as this block's. No two overlap.
+    pub fn footprint(&self) -> Range<usize> {
+        match self {
+            Self::Slot(slot) => {
+                let (range, before) = (slot.range(), slot.range().len() / 4);
+                range.start - before..range.end - before
+            }
+            Self::Mapping { mapping, .. } => mapping.range(),
+            Self::Borrowed(range) => range.clone(),
+        }
+    }
+
+    /// The pages that hold nothing else, and that we may protect or replace.
+    pub fn own_pages(&self) -> Option<Range<usize>> {
+        match self {
+            Self::Slot(slot) => (!slot.is_packed()).then(|| slot.range()),
+            Self::Mapping { mapping, .. } => Some(mapping.range()),
+            Self::Borrowed(_) => None,
+        }
+    }
+
+    /// Gives its pages back. The addresses stay valid and stay ours.
     pub fn discard_contents(&self) {
-        if let Backing::Mapping(mapping) = &self.backing {
-            // SAFETY: no reference points into the mapping, so its bytes may turn to zero.
-            let _ = unsafe { mapping.unchecked_advise(UncheckedAdvice::DontNeed) };
-        }
-    }
-
-    /// The memory that it occupies even after `discard_contents`.
-    pub fn resident_size(&self) -> usize {
-        match self.backing {
-            Backing::Heap(layout) => layout.size(),
-            Backing::Mapping(_) => 0,
-        }
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        if let Backing::Heap(layout) = self.backing {
-            // SAFETY: `new` allocated this address with this layout.
-            unsafe { alloc::dealloc(self.footprint.start as *mut u8, layout) };
+        if let Some(pages) = self.own_pages() {
+            // SAFETY: the pages are this block's, and no reference points into them.
+            unsafe { os::wipe(&pages) };
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::event::Signal;
 use super::{Event, Span, now};
 use crate::error::require;
+use crate::hardware::{EngineKind, Hardware};
 use crate::kernel::{GroupCount, Launch};
 use crate::memory::Access::{self, Read, Write};
 use crate::memory::Memory;
@@ -10,7 +11,7 @@ use crate::{Error, ErrorKind, Result};
 use std::ptr;
 use std::sync::Arc;
 
-pub const MAX_FILL_PATTERN: usize = 128;
+pub const MAX_FILL_PATTERN: usize = 64 << 10;
 
 /// The default does nothing, as suits a barrier in a queue that keeps order anyway.
 #[derive(Clone, Default)]
@@ -119,19 +120,24 @@ impl Operation {
         true
     }
 
-    pub(super) fn run(&self, memory: &Memory) -> Result<()> {
+    pub(super) fn run(&self, memory: &Memory, device: &Hardware) -> Result<()> {
         let Some(action) = &self.0 else { return Ok(()) };
         let _pin = memory.pin();
+        let _working = match **action {
+            Action::Call(_) => None,
+            Action::Launch(..) => Some((memory.open(), device.busy(EngineKind::Compute))),
+            _ => Some((memory.open(), device.busy(EngineKind::Copy))),
+        };
         self.check(memory).map_err(|error| Error { kind: ErrorKind::DeviceLost, ..error })?;
         // SAFETY: the addresses are checked as far as they can be, and allocations are pinned.
-        unsafe { action.run() }
+        unsafe { action.run(device) }
     }
 }
 
 impl Action {
     /// # Safety
     /// Every address in it must be valid for its access.
-    unsafe fn run(&self) -> Result<()> {
+    unsafe fn run(&self, device: &Hardware) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
             match *self {
@@ -149,11 +155,16 @@ impl Action {
                     }
                 }
                 Self::Reset(ref signal) => signal.reset(),
-                Self::WriteTime { to } => ptr::write_unaligned(to as *mut u64, now()),
+                Self::WriteTime { to } => {
+                    ptr::write_unaligned(to as *mut u64, device.global_ticks(now()))
+                }
                 Self::WriteSpans(ref targets) => {
                     for (event, to) in targets {
                         if let Some(Ok(Span { start, end })) = event.current().outcome() {
-                            ptr::write_unaligned(*to as *mut _, [start, end, start, end]);
+                            ptr::write_unaligned(
+                                *to as *mut _,
+                                [start, end, start, end].map(|time| device.kernel_ticks(time)),
+                            );
                         }
                     }
                 }

@@ -209,7 +209,8 @@ impl Stream {
         }
         let platform = self.platform();
         let start = now();
-        let attempt = || catch_unwind(AssertUnwindSafe(|| operation.run(&platform.memory)));
+        let attempt =
+            || catch_unwind(AssertUnwindSafe(|| operation.run(&platform.memory, &self.device)));
         let done = platform.activity.run(attempt).unwrap_or_else(|_| {
             let message = "zesim failed while running a command; this is a bug in zesim";
             Err(Error::found(ErrorKind::DeviceLost, Finding::error(Check::Internal, message)))

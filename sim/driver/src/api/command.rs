@@ -1,13 +1,13 @@
-//! The commands that can be appended to a list, apart from launches.
+//! The commands that can be appended to a list, apart from launches and transfers.
 
 use super::queue::commands_of;
-use super::{Event, List, check_at_most};
+use super::{Event, List};
 use crate::caller::Array;
 use crate::error::require;
 use crate::{Error, Result, handles};
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::{Command, Context, Device, Grid, MAX_FILL_PATTERN, Operation};
+use zesim_core::{Command, Operation};
 
 pub(super) type Signal = Option<Arc<Event>>;
 pub(super) type Events = Array<ze_event_handle_t>;
@@ -89,106 +89,6 @@ pub(crate) fn zeCommandListImmediateAppendCommandListsExp(
     Ok(list.core.queue()?.submit(commands)?)
 }
 
-pub(crate) fn zeCommandListAppendMemoryCopy(
-    list: Arc<List>,
-    to: *mut c_void,
-    from: *const c_void,
-    size: usize,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    // SAFETY: the caller of the API answers for host addresses.
-    let copy = unsafe { Operation::copy(to as usize, from as usize, size) };
-    list.append(copy, signal, wait_count, waits)
-}
-
-pub(crate) fn zeCommandListAppendMemoryCopyFromContext(
-    list: Arc<List>,
-    to: *mut c_void,
-    _: Arc<Context>,
-    from: *const c_void,
-    size: usize,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    zeCommandListAppendMemoryCopy(list, to, from, size, signal, wait_count, waits)
-}
-
-pub(crate) fn zeCommandListAppendMemoryCopyRegion(
-    list: Arc<List>,
-    to: *mut c_void,
-    to_region: &ze_copy_region_t,
-    to_pitch: u32,
-    to_slice_pitch: u32,
-    from: *const c_void,
-    from_region: &ze_copy_region_t,
-    from_pitch: u32,
-    from_slice_pitch: u32,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    let (to, extent) = grid(to as usize, to_region, to_pitch, to_slice_pitch);
-    let (from, other) = grid(from as usize, from_region, from_pitch, from_slice_pitch);
-    require!(extent == other, INVALID_ARGUMENT, "the regions differ: {extent:?} and {other:?}");
-    // SAFETY: the caller of the API answers for host addresses.
-    let copy = unsafe { Operation::copy_grid(to, from, extent) }?;
-    list.append(copy, signal, wait_count, waits)
-}
-
-fn grid(address: usize, region: &ze_copy_region_t, pitch: u32, slices: u32) -> (Grid, [u32; 3]) {
-    let ze_copy_region_t { originX, originY, originZ, width, height, depth } = *region;
-    // A depth of 0 means a flat region, whose slice pitch is ignored.
-    let slice_pitch = if depth == 0 { 0 } else { slices };
-    let grid = Grid { address, origin: [originX, originY, originZ], pitch, slice_pitch };
-    (grid, [width, height, depth.max(1)])
-}
-
-pub(crate) fn zeCommandListAppendMemoryFill(
-    list: Arc<List>,
-    to: *mut c_void,
-    pattern: Array<u8>,
-    pattern_size: usize,
-    size: usize,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    require!(
-        pattern_size.is_power_of_two() && pattern_size <= MAX_FILL_PATTERN,
-        INVALID_SIZE,
-        "the pattern's size, {pattern_size}, is not a power of two up to {MAX_FILL_PATTERN}"
-    );
-    let pattern = pattern.first(pattern_size)?;
-    // SAFETY: the caller of the API answers for host addresses.
-    let fill = unsafe { Operation::fill(to as usize, pattern, size) }?;
-    list.append(fill, signal, wait_count, waits)
-}
-
-/// Only a hint.
-pub(crate) fn zeCommandListAppendMemoryPrefetch(
-    _: Arc<List>,
-    pointer: *const c_void,
-    _size: usize,
-) -> Result<()> {
-    require!(!pointer.is_null(), INVALID_NULL_POINTER, "`pointer` is null");
-    Ok(())
-}
-
-/// Only a hint.
-pub(crate) fn zeCommandListAppendMemAdvise(
-    list: Arc<List>,
-    _: Arc<Device>,
-    pointer: *const c_void,
-    size: usize,
-    advice: u32,
-) -> Result<()> {
-    check_at_most(9, advice, "advice")?;
-    zeCommandListAppendMemoryPrefetch(list, pointer, size)
-}
-
 pub(crate) fn zeCommandListAppendWriteGlobalTimestamp(
     list: Arc<List>,
     to: *mut u64,
@@ -239,35 +139,7 @@ pub(crate) fn zeCommandListAppendHostFunction(
     list.append(call, signal, wait_count, waits)
 }
 
-// The parameters that these three can be given are hints about hardware.
-
-pub(crate) fn zeCommandListAppendMemoryCopyWithParameters(
-    list: Arc<List>,
-    to: *mut c_void,
-    from: *const c_void,
-    size: usize,
-    _next: *const c_void,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    zeCommandListAppendMemoryCopy(list, to, from, size, signal, wait_count, waits)
-}
-
-pub(crate) fn zeCommandListAppendMemoryFillWithParameters(
-    list: Arc<List>,
-    to: *mut c_void,
-    pattern: Array<u8>,
-    pattern_size: usize,
-    size: usize,
-    _next: *const c_void,
-    signal: Signal,
-    wait_count: u32,
-    waits: Events,
-) -> Result<()> {
-    zeCommandListAppendMemoryFill(list, to, pattern, pattern_size, size, signal, wait_count, waits)
-}
-
+/// The parameters are hints about hardware.
 pub(crate) fn zeCommandListImmediateAppendCommandListsWithParameters(
     list: Arc<List>,
     count: u32,

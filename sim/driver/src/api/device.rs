@@ -1,17 +1,20 @@
 //! Device queries.
 
+use super::ipc::DESCRIPTOR_TYPES;
+use super::misuse;
 use crate::caller::{self, Out, text_field};
-use crate::{Result, state};
+use crate::error::require;
+use crate::{Result, handles, state};
 use std::sync::Arc;
 use zesim_abi::*;
+use zesim_control::{Hierarchy, MemoryAccess};
 use zesim_core::{Device, MAX_ARGUMENTS_SIZE, MAX_FILL_PATTERN, Platform, now};
 
 /// The SYCL runtime hides the Level Zero devices of any other vendor.
 const INTEL: u32 = 0x8086;
-const CLOCK_MHZ: u32 = 1000;
 pub(super) const BUS_WIDTH: u32 = 64;
-/// There is one group of queues, and it takes every kind of command.
-pub(super) const QUEUES_IN_GROUP: u32 = 4;
+/// Without the `usage` check, a program may use so many queues of group 0 on any device.
+const TOLERATED_QUEUES: u32 = 4;
 
 const FLOAT_FLAGS: u32 = ZE_DEVICE_FP_FLAG_DENORM
     | ZE_DEVICE_FP_FLAG_INF_NAN
@@ -26,40 +29,86 @@ const FLOAT_ATOMICS: u32 = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE
     | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_LOAD_STORE
     | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_ADD
     | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_MIN_MAX;
-const FULL_ACCESS: u32 = ZE_MEMORY_ACCESS_CAP_FLAG_RW
-    | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC
-    | ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT
-    | ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC;
 
 fn flags_if(present: bool, flags: u32) -> u32 {
     if present { flags } else { 0 }
 }
 
-pub(super) fn device_uuid(index: usize) -> [u8; 16] {
-    text_field(&format!("zesim device {index}"))
+/// Every device and sub-device, by index.
+pub(super) fn all_devices() -> Result<Vec<Arc<Device>>> {
+    state::driver()?.devices.iter().map(|&handle| handles::get(handle)).collect()
+}
+
+pub(super) fn device_handle(index: usize) -> Result<ze_device_handle_t> {
+    Ok(state::driver()?.devices[index])
+}
+
+/// The devices that `zeDeviceGet` gives.
+pub(super) fn listed_devices() -> Result<Vec<Arc<Device>>> {
+    let mut devices = all_devices()?;
+    devices.retain(|device| device.is_listed(device.platform.settings.hierarchy));
+    Ok(devices)
+}
+
+/// It does not depend on the affinity mask, so that processes agree on it.
+pub(super) fn device_uuid(device: &Device) -> [u8; 16] {
+    match device.tile {
+        None => text_field(&format!("zesim device {}", device.card)),
+        Some(tile) => text_field(&format!("zesim tile {}.{tile}", device.card)),
+    }
+}
+
+pub(super) fn pci_bus(device: &Device) -> u32 {
+    device.card as u32 + 1
+}
+
+/// Whether the program can reach a root device from it.
+fn has_root(device: &Device) -> bool {
+    device.tile.is_some() && device.platform.settings.hierarchy != Hierarchy::Flat
+}
+
+pub(super) fn check_queue(device: &Device, ordinal: u32, index: u32) -> Result<()> {
+    let count = device.queues_in_group(ordinal)?;
+    let problem = || format!("there is no queue {index} in group {ordinal}, which has {count}");
+    let tolerated = ordinal == 0 && index < TOLERATED_QUEUES;
+    require!(index < count || tolerated, INVALID_ARGUMENT, "{}", problem());
+    misuse::refuse(&device.platform, (index >= count).then(|| misuse::error(problem())))
 }
 
 pub(super) fn device_properties(device: &Device) -> ze_device_properties_t {
     let profile = &device.profile;
+    let (units, per_core) = (profile.compute_units, profile.units_per_core);
+    let per_core = if units.is_multiple_of(per_core) { per_core } else { units };
     ze_device_properties_t {
         r#type: ZE_DEVICE_TYPE_GPU,
         vendorId: INTEL,
-        flags: flags_if(profile.integrated, ZE_DEVICE_PROPERTY_FLAG_INTEGRATED),
-        coreClockRate: CLOCK_MHZ,
+        flags: flags_if(profile.integrated, ZE_DEVICE_PROPERTY_FLAG_INTEGRATED)
+            | flags_if(has_root(device), ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE),
+        subdeviceId: device.tile.unwrap_or(0),
+        coreClockRate: profile.clock_mhz,
         maxMemAllocSize: profile.max_allocation,
         maxHardwareContexts: 1024,
-        numThreadsPerEU: 8,
+        numThreadsPerEU: profile.threads_per_unit,
         physicalEUSimdWidth: profile.sub_group_sizes[0],
-        numEUsPerSubslice: profile.compute_units,
-        numSubslicesPerSlice: 1,
+        numEUsPerSubslice: per_core,
+        numSubslicesPerSlice: units / per_core,
         numSlices: 1,
-        timerResolution: 1,
-        timestampValidBits: 64,
-        kernelTimestampValidBits: 64,
-        uuid: device_uuid(device.index),
+        timerResolution: profile.timer_resolution.into(),
+        timestampValidBits: profile.timestamp_bits,
+        kernelTimestampValidBits: profile.kernel_timestamp_bits,
+        uuid: device_uuid(device),
         name: text_field(&profile.name),
         ..Default::default()
     }
+}
+
+fn list_devices(
+    count: Out<u32>,
+    out: Option<Out<ze_device_handle_t>>,
+    indices: impl Iterator<Item = usize>,
+) -> Result<()> {
+    caller::list(count, out, &indices.map(device_handle).collect::<Result<Vec<_>>>()?);
+    Ok(())
 }
 
 pub(crate) fn zeDeviceGet(
@@ -67,21 +116,22 @@ pub(crate) fn zeDeviceGet(
     count: Out<u32>,
     devices: Option<Out<ze_device_handle_t>>,
 ) -> Result<()> {
-    caller::list(count, devices, &state::driver()?.devices);
-    Ok(())
+    list_devices(count, devices, listed_devices()?.iter().map(|device| device.index))
 }
 
 pub(crate) fn zeDeviceGetSubDevices(
-    _: Arc<Device>,
+    device: Arc<Device>,
     count: Out<u32>,
     devices: Option<Out<ze_device_handle_t>>,
 ) -> Result<()> {
-    caller::list(count, devices, &[]);
-    Ok(())
+    list_devices(count, devices, device.sub_devices.iter().copied())
 }
 
-pub(crate) fn zeDeviceGetRootDevice(_: Arc<Device>, root: Out<ze_device_handle_t>) -> Result<()> {
-    root.set(ze_device_handle_t::NULL);
+pub(crate) fn zeDeviceGetRootDevice(
+    device: Arc<Device>,
+    root: Out<ze_device_handle_t>,
+) -> Result<()> {
+    root.set(if has_root(&device) { device_handle(device.root)? } else { Default::default() });
     Ok(())
 }
 
@@ -92,7 +142,7 @@ pub(crate) fn zeDeviceGetProperties(
     let mut properties = device_properties(&device);
     if out.stype() == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 {
         // This structure type asks for ticks per second, not nanoseconds per tick.
-        properties.timerResolution = 1_000_000_000;
+        properties.timerResolution = 1_000_000_000 / properties.timerResolution;
     }
     out.fill(properties);
     let (ipVersion, numTotalEUs) = (device.profile.ip_version, device.profile.compute_units);
@@ -102,6 +152,48 @@ pub(crate) fn zeDeviceGetProperties(
         currUsableMemSize: device.free_memory(),
         ..Default::default()
     });
+    out.fill_chained(ze_device_readonly_memory_ext_properties_t {
+        readonlyCapability: ZE_DEVICE_READONLY_MEMORY_CAPABILITY_ENFORCED,
+        ..Default::default()
+    });
+    // In each of these, zeros say that the device lacks the feature.
+    out.fill_chained(ze_device_event_properties_t::default());
+    out.fill_chained(ze_event_query_kernel_timestamps_ext_properties_t::default());
+    out.fill_chained(ze_mutable_command_list_exp_properties_t::default());
+    out.fill_chained(ze_record_replay_graph_ext_properties_t::default());
+    out.fill_chained(ze_device_luid_ext_properties_t::default());
+    out.fill_chained(ze_rtas_device_exp_properties_t::default());
+    out.fill_chained(ze_rtas_device_ext_properties_t::default());
+    Ok(())
+}
+
+pub(crate) fn zeDeviceGetVectorWidthPropertiesExt(
+    device: Arc<Device>,
+    count: Out<u32>,
+    out: Option<Out<ze_device_vector_width_properties_ext_t>>,
+) -> Result<()> {
+    // The widths of Intel's GPUs. A type that the device lacks has none.
+    let (half, double) = (flags_if(device.profile.fp16, 8), flags_if(device.profile.fp64, 1));
+    for place in caller::places(count, out, 1) {
+        place.fill(ze_device_vector_width_properties_ext_t {
+            vector_width_size: device.profile.sub_group_sizes[0],
+            preferred_vector_width_char: 16,
+            preferred_vector_width_short: 8,
+            preferred_vector_width_int: 4,
+            preferred_vector_width_long: 1,
+            preferred_vector_width_float: 1,
+            preferred_vector_width_double: double,
+            preferred_vector_width_half: half,
+            native_vector_width_char: 16,
+            native_vector_width_short: 8,
+            native_vector_width_int: 4,
+            native_vector_width_long: 1,
+            native_vector_width_float: 1,
+            native_vector_width_double: double,
+            native_vector_width_half: half,
+            ..Default::default()
+        });
+    }
     Ok(())
 }
 
@@ -123,6 +215,7 @@ pub(crate) fn zeDeviceGetComputeProperties(
         subGroupSizes: std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0)),
         ..Default::default()
     });
+    out.fill_chained(ze_device_compute_dotproduct_ext_properties_t::default());
     Ok(())
 }
 
@@ -150,25 +243,33 @@ pub(crate) fn zeDeviceGetModuleProperties(
         fp64Flags: flags_if(fp64, FLOAT_ATOMICS),
         ..Default::default()
     });
+    out.fill_chained(ze_device_raytracing_ext_properties_t::default());
+    out.fill_chained(ze_scheduling_hint_exp_properties_t::default());
     Ok(())
 }
 
 pub(crate) fn zeDeviceGetCommandQueueGroupProperties(
-    _: Arc<Device>,
+    device: Arc<Device>,
     count: Out<u32>,
     out: Option<Out<ze_command_queue_group_properties_t>>,
 ) -> Result<()> {
-    for place in caller::places(count, out, 1) {
+    const KERNELS: u32 = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE
+        | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
+    let groups = 1 + device.profile.copy_queues.len();
+    for (ordinal, place) in (0..).zip(caller::places(count, out, groups)) {
         place.fill(ze_command_queue_group_properties_t {
-            flags: ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE
-                | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY
-                | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS,
-            maxMemoryFillPatternSize: MAX_FILL_PATTERN,
-            numQueues: QUEUES_IN_GROUP,
+            flags: ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY | flags_if(ordinal == 0, KERNELS),
+            maxMemoryFillPatternSize: longest_pattern(&device, ordinal != 0),
+            numQueues: device.queues_in_group(ordinal)?,
             ..Default::default()
         });
+        place.fill_chained(ze_copy_bandwidth_exp_properties_t::default());
     }
     Ok(())
+}
+
+pub(super) fn longest_pattern(device: &Device, copy_only: bool) -> usize {
+    if copy_only { device.profile.copy_fill_pattern as usize } else { MAX_FILL_PATTERN }
 }
 
 pub(crate) fn zeDeviceGetMemoryProperties(
@@ -178,10 +279,15 @@ pub(crate) fn zeDeviceGetMemoryProperties(
 ) -> Result<()> {
     for place in caller::places(count, out, 1) {
         place.fill(ze_device_memory_properties_t {
-            maxClockRate: CLOCK_MHZ,
+            maxClockRate: device.profile.clock_mhz,
             maxBusWidth: BUS_WIDTH,
             totalSize: device.profile.memory,
             name: text_field("DDR"),
+            ..Default::default()
+        });
+        place.fill_chained(ze_device_memory_ext_properties_t {
+            r#type: ZE_DEVICE_MEMORY_EXT_TYPE_DDR,
+            physicalSize: device.profile.memory,
             ..Default::default()
         });
     }
@@ -189,15 +295,16 @@ pub(crate) fn zeDeviceGetMemoryProperties(
 }
 
 pub(crate) fn zeDeviceGetMemoryAccessProperties(
-    _: Arc<Device>,
+    device: Arc<Device>,
     out: Out<ze_device_memory_access_properties_t>,
 ) -> Result<()> {
-    // As on most GPUs, kernels cannot reach memory from `malloc`.
+    let MemoryAccess { host, device, shared, cross_device, system } = device.profile.memory_access;
     out.fill(ze_device_memory_access_properties_t {
-        hostAllocCapabilities: FULL_ACCESS,
-        deviceAllocCapabilities: FULL_ACCESS,
-        sharedSingleDeviceAllocCapabilities: FULL_ACCESS,
-        sharedCrossDeviceAllocCapabilities: FULL_ACCESS,
+        hostAllocCapabilities: host.0,
+        deviceAllocCapabilities: device.0,
+        sharedSingleDeviceAllocCapabilities: shared.0,
+        sharedCrossDeviceAllocCapabilities: cross_device.0,
+        sharedSystemAllocCapabilities: system.0,
         ..Default::default()
     });
     Ok(())
@@ -212,6 +319,7 @@ pub(crate) fn zeDeviceGetCacheProperties(
         place.fill(ze_device_cache_properties_t { cacheSize: 4 << 20, ..Default::default() });
         let line = ze_device_cache_line_size_ext_t { cacheLineSize: 64, ..Default::default() };
         place.fill_chained(line);
+        place.fill_chained(ze_cache_reservation_ext_desc_t::default());
     }
     Ok(())
 }
@@ -222,6 +330,8 @@ pub(crate) fn zeDeviceGetImageProperties(
     out: Out<ze_device_image_properties_t>,
 ) -> Result<()> {
     out.fill(Default::default());
+    out.fill_chained(ze_device_pitched_alloc_exp_properties_t::default());
+    out.fill_chained(ze_pitched_alloc_2dimage_linear_pitch_exp_info_t::default());
     Ok(())
 }
 
@@ -229,26 +339,32 @@ pub(crate) fn zeDeviceGetExternalMemoryProperties(
     _: Arc<Device>,
     out: Out<ze_device_external_memory_properties_t>,
 ) -> Result<()> {
-    out.fill(Default::default());
+    out.fill(ze_device_external_memory_properties_t {
+        memoryAllocationImportTypes: DESCRIPTOR_TYPES,
+        memoryAllocationExportTypes: DESCRIPTOR_TYPES,
+        ..Default::default()
+    });
     Ok(())
 }
 
 pub(crate) fn zeDeviceGetP2PProperties(
-    _: Arc<Device>,
-    _peer: Arc<Device>,
+    device: Arc<Device>,
+    peer: Arc<Device>,
     out: Out<ze_device_p2p_properties_t>,
 ) -> Result<()> {
     let flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS | ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS;
+    let flags = flags_if(device.reaches(peer.card), flags);
     out.fill(ze_device_p2p_properties_t { flags, ..Default::default() });
+    out.fill_chained(ze_device_p2p_bandwidth_exp_properties_t::default());
     Ok(())
 }
 
 pub(crate) fn zeDeviceCanAccessPeer(
-    _: Arc<Device>,
-    _peer: Arc<Device>,
+    device: Arc<Device>,
+    peer: Arc<Device>,
     answer: Out<u8>,
 ) -> Result<()> {
-    answer.set(1);
+    answer.set(device.reaches(peer.card).into());
     Ok(())
 }
 
@@ -257,7 +373,7 @@ pub(crate) fn zeDevicePciGetPropertiesExt(
     out: Out<ze_pci_ext_properties_t>,
 ) -> Result<()> {
     out.fill(ze_pci_ext_properties_t {
-        address: ze_pci_address_ext_t { bus: device.index as u32 + 1, ..Default::default() },
+        address: ze_pci_address_ext_t { bus: pci_bus(&device), ..Default::default() },
         maxSpeed: ze_pci_speed_ext_t { genVersion: -1, width: -1, maxBandwidth: -1 },
         ..Default::default()
     });
@@ -269,13 +385,13 @@ pub(crate) fn zeDeviceGetStatus(_: Arc<Device>) -> Result<()> {
 }
 
 pub(crate) fn zeDeviceGetGlobalTimestamps(
-    _: Arc<Device>,
+    device: Arc<Device>,
     host_time: Out<u64>,
     device_time: Out<u64>,
 ) -> Result<()> {
     let time = now();
     host_time.set(time);
-    device_time.set(time);
+    device_time.set(device.global_ticks(time));
     Ok(())
 }
 

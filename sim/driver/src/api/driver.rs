@@ -40,7 +40,7 @@ pub(crate) fn zeDriverGetApiVersion(_: Arc<Platform>, version: Out<u32>) -> Resu
 }
 
 pub(crate) fn zeDriverGetProperties(
-    _: Arc<Platform>,
+    platform: Arc<Platform>,
     out: Out<ze_driver_properties_t>,
 ) -> Result<()> {
     // SYCL's persistent cache is keyed by this, so it follows our own version.
@@ -52,7 +52,11 @@ pub(crate) fn zeDriverGetProperties(
     .map(|part| part.parse::<u32>().unwrap_or(0));
     out.fill(ze_driver_properties_t {
         uuid: text_field("zesim driver"),
-        driverVersion: major << 24 | minor << 16 | patch,
+        driverVersion: platform
+            .settings
+            .profile
+            .driver_version
+            .unwrap_or(major << 24 | minor << 16 | patch),
         ..Default::default()
     });
     out.fill_chained(ze_driver_ddi_handles_ext_properties_t {
@@ -71,7 +75,10 @@ pub(crate) fn zeDriverGetIpcProperties(
     _: Arc<Platform>,
     out: Out<ze_driver_ipc_properties_t>,
 ) -> Result<()> {
-    out.fill(Default::default());
+    out.fill(ze_driver_ipc_properties_t {
+        flags: ZE_IPC_PROPERTY_FLAG_MEMORY,
+        ..Default::default()
+    });
     Ok(())
 }
 

@@ -113,7 +113,9 @@ pub(crate) fn zeEventQueryKernelTimestamp(
     times: Out<ze_kernel_timestamp_result_t>,
 ) -> Result<()> {
     let Span { start, end } = event.core.wait(Some(Duration::ZERO))?;
-    let span = ze_kernel_timestamp_data_t { kernelStart: start, kernelEnd: end };
+    let device = handles::get(state::driver()?.devices[0])?;
+    let [kernelStart, kernelEnd] = [start, end].map(|time| device.kernel_ticks(time));
+    let span = ze_kernel_timestamp_data_t { kernelStart, kernelEnd };
     times.set(ze_kernel_timestamp_result_t { global: span, context: span });
     Ok(())
 }

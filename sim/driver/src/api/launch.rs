@@ -22,6 +22,7 @@ pub(crate) fn zeCommandListAppendLaunchKernel(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
+    require!(!list.is_copy_only(), INVALID_ARGUMENT, "a copy-only list takes no kernels");
     guard::trace_detail(|| format!("{:?} groups of `{}`", counts(groups), kernel.readable_name()));
     list.append(kernel.launch(GroupCount::Given(counts(groups)))?, signal, wait_count, waits)
 }
@@ -98,6 +99,7 @@ pub(crate) fn zeCommandListAppendLaunchKernelIndirect(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
+    super::transfer::check_indirect(&list, groups as usize)?;
     let groups = GroupCount::Indirect { address: groups as usize, gate: None };
     list.append(kernel.launch(groups)?, signal, wait_count, waits)
 }
@@ -112,6 +114,8 @@ pub(crate) fn zeCommandListAppendLaunchMultipleKernelsIndirect(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
+    super::transfer::check_indirect(&list, launches as usize)?;
+    super::transfer::check_indirect(&list, groups as usize)?;
     for (index, kernel) in (0..).zip(handles::get_all(kernels, count)?) {
         let address = groups.wrapping_add(index as usize) as usize;
         let groups = GroupCount::Indirect { address, gate: Some((launches as usize, index)) };

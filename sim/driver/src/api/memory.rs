@@ -1,72 +1,99 @@
-//! Contexts and their allocations.
+//! Allocating, freeing and asking about memory.
 
-use super::check_at_most;
-use crate::caller::{Array, Out, chained};
+use super::context::check_device;
+use super::device::{device_handle, listed_devices};
+use super::{check_at_most, ipc, misuse};
+use crate::caller::{self, Out, chained};
 use crate::error::require;
-use crate::{Error, Result, guard, handles, state};
+use crate::{Error, Result, guard};
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::{Context, Device, FreePolicy, MemoryKind, Platform, Request};
+use zesim_core::memory::{Contents, PAGE, Source, variable_at};
+use zesim_core::{AllocationInfo, Context, Device, FreePolicy, MemoryKind, Request};
 
-const PAGE_SIZE: u64 = 4096;
+/// In the flags of both descriptors.
+const CACHED_AND_UNCACHED: u32 = 0b11;
 
-pub(crate) use zeContextMakeMemoryResident as zeContextEvictMemory;
-
-pub(crate) fn zeContextCreate(
-    platform: Arc<Platform>,
-    desc: &ze_context_desc_t,
-    context: Out<ze_context_handle_t>,
-) -> Result<()> {
-    check_at_most(1, desc.flags, "flags")?;
-    context.set(handles::create(Arc::new(Context::new(platform))));
-    Ok(())
+/// A call that allocates, as its descriptors are read.
+struct Allocating<'a> {
+    call: &'static str,
+    context: &'a Context,
+    request: Request<'a>,
 }
 
-pub(crate) fn zeContextCreateEx(
-    platform: Arc<Platform>,
-    desc: &ze_context_desc_t,
-    count: u32,
-    devices: Array<ze_device_handle_t>,
-    context: Out<ze_context_handle_t>,
-) -> Result<()> {
-    handles::get_all(devices, count)?;
-    zeContextCreate(platform, desc, context)
+impl<'a> Allocating<'a> {
+    fn new(
+        (call, kind): (&'static str, MemoryKind),
+        context: &'a Context,
+        device: Option<&'a Device>,
+        size: usize,
+        alignment: usize,
+    ) -> Result<Self> {
+        device.map_or(Ok(()), |device| check_device(context, device))?;
+        let request = Request::new(kind, device.map(|device| &**device), size);
+        Ok(Self { call, context, request: Request { alignment, ..request } })
+    }
+
+    fn on_device(self, desc: &ze_device_mem_alloc_desc_t) -> Result<Self> {
+        check_at_most(0x7, desc.flags, "flags")?;
+        let ordinal = desc.ordinal;
+        let problem =
+            || misuse::error(format!("`ordinal` is {ordinal}, and there is only memory 0"));
+        misuse::report(self.context.platform(), self.call, (ordinal != 0).then(problem));
+        self.with(desc.flags, desc.pNext)
+    }
+
+    fn on_host(mut self, desc: &ze_host_mem_alloc_desc_t) -> Result<Self> {
+        const EXCLUSIVE: u32 =
+            ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY | ZE_HOST_MEM_ALLOC_FLAG_BIAS_WRITE_COMBINED;
+        check_at_most(0x1f, desc.flags, "flags")?;
+        let problem = || misuse::error("memory cannot be both read-only and write-combined");
+        let finding = (desc.flags & EXCLUSIVE == EXCLUSIVE).then(problem);
+        misuse::report(self.context.platform(), self.call, finding);
+        self.request.read_only = desc.flags & ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY != 0;
+        self.with(desc.flags, desc.pNext)
+    }
+
+    fn with(mut self, flags: u32, next: *const c_void) -> Result<Self> {
+        let platform = self.context.platform();
+        let both = flags & CACHED_AND_UNCACHED == CACHED_AND_UNCACHED;
+        let problem = || misuse::warning("the flags ask for both cached and uncached memory");
+        misuse::report(platform, self.call, both.then(problem));
+
+        // SAFETY: the chain belongs to a descriptor from the caller.
+        let (old, new, system) = unsafe {
+            (
+                chained::<ze_relaxed_allocation_limits_exp_desc_t>(next).map(|desc| desc.flags),
+                chained::<ze_relaxed_allocation_limits_ext_desc_t>(next).map(|desc| desc.flags),
+                chained::<ze_external_memmap_sysmem_ext_desc_t>(next),
+            )
+        };
+        if let Some(flags) = old.or(new) {
+            let unflagged = flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE == 0;
+            let problem = || misuse::error("relaxed allocation limits need the flag `MAX_SIZE`");
+            misuse::refuse(platform, unflagged.then(problem))?;
+            self.request.relaxed = true;
+        }
+        if let Some(system) = system {
+            let is_host = self.request.kind == MemoryKind::Host;
+            require!(is_host, INVALID_ARGUMENT, "only zeMemAllocHost maps system memory");
+            self.request.contents = Contents::Borrowed(system.pSystemMemory.addr());
+            self.request.size = system.size as usize;
+        } else if let Some(contents) = ipc::external_contents(next)? {
+            self.request.contents = contents;
+        }
+        Ok(self)
+    }
+
+    fn finish(self, pointer: Out<*mut c_void>) -> Result<()> {
+        give(self.context.allocate(self.request)?, pointer);
+        Ok(())
+    }
 }
 
-pub(crate) fn zeContextDestroy(context: ze_context_handle_t) -> Result<()> {
-    handles::destroy(context)
-}
-
-pub(crate) fn zeContextGetStatus(_: Arc<Context>) -> Result<()> {
-    Ok(())
-}
-
-/// Host and devices share one coherent memory, so there is nothing to flush.
-pub(crate) fn zeContextSystemBarrier(_: Arc<Context>, _: Arc<Device>) -> Result<()> {
-    Ok(())
-}
-
-/// All memory is always resident.
-pub(crate) fn zeContextMakeMemoryResident(
-    _: Arc<Context>,
-    _: Arc<Device>,
-    pointer: *const c_void,
-    _size: usize,
-) -> Result<()> {
-    require!(!pointer.is_null(), INVALID_NULL_POINTER, "`pointer` is null");
-    Ok(())
-}
-
-fn is_relaxed(next: *const c_void) -> bool {
-    // SAFETY: the chain belongs to a descriptor from the caller.
-    unsafe { chained::<ze_relaxed_allocation_limits_exp_desc_t>(next) }.is_some()
-}
-
-fn allocate(context: &Context, request: Request, pointer: Out<*mut c_void>) -> Result<()> {
-    let address = context.allocate(request)?;
+pub(super) fn give(address: usize, pointer: Out<*mut c_void>) {
     guard::trace_detail(|| format!("new allocation {address:#x}"));
     pointer.set(address as *mut c_void);
-    Ok(())
 }
 
 pub(crate) fn zeMemAllocShared(
@@ -78,11 +105,9 @@ pub(crate) fn zeMemAllocShared(
     device: Option<Arc<Device>>,
     pointer: Out<*mut c_void>,
 ) -> Result<()> {
-    check_at_most(0x7, device_desc.flags, "flags")?;
-    check_at_most(0x1f, host_desc.flags, "flags")?;
-    let (kind, device) = (MemoryKind::Shared, device.as_deref());
-    let relaxed = is_relaxed(device_desc.pNext) || is_relaxed(host_desc.pNext);
-    allocate(&context, Request { kind, device, size, alignment, relaxed }, pointer)
+    let call = ("zeMemAllocShared", MemoryKind::Shared);
+    let allocating = Allocating::new(call, &context, device.as_deref(), size, alignment)?;
+    allocating.on_device(device_desc)?.on_host(host_desc)?.finish(pointer)
 }
 
 pub(crate) fn zeMemAllocDevice(
@@ -93,9 +118,10 @@ pub(crate) fn zeMemAllocDevice(
     device: Arc<Device>,
     pointer: Out<*mut c_void>,
 ) -> Result<()> {
-    check_at_most(0x7, desc.flags, "flags")?;
-    let (kind, device, relaxed) = (MemoryKind::Device, Some(&*device), is_relaxed(desc.pNext));
-    allocate(&context, Request { kind, device, size, alignment, relaxed }, pointer)
+    let call = ("zeMemAllocDevice", MemoryKind::Device);
+    Allocating::new(call, &context, Some(&device), size, alignment)?
+        .on_device(desc)?
+        .finish(pointer)
 }
 
 pub(crate) fn zeMemAllocHost(
@@ -105,13 +131,23 @@ pub(crate) fn zeMemAllocHost(
     alignment: usize,
     pointer: Out<*mut c_void>,
 ) -> Result<()> {
-    check_at_most(0x1f, desc.flags, "flags")?;
-    let (kind, relaxed) = (MemoryKind::Host, is_relaxed(desc.pNext));
-    allocate(&context, Request { kind, device: None, size, alignment, relaxed }, pointer)
+    let call = ("zeMemAllocHost", MemoryKind::Host);
+    Allocating::new(call, &context, None, size, alignment)?.on_host(desc)?.finish(pointer)
+}
+
+/// Reports a call on memory or a physical memory object whose context is `owner`.
+pub(super) fn check_owner(call: &str, context: &Context, owner: u64) {
+    let problem = || misuse::error("the memory belongs to another context");
+    misuse::report(context.platform(), call, (owner != context.id()).then(problem));
 }
 
 pub(crate) fn zeMemFree(context: Arc<Context>, pointer: *mut c_void) -> Result<()> {
-    Ok(context.free(pointer as usize, FreePolicy::Immediate)?)
+    check_owner(
+        "zeMemFree",
+        &context,
+        context.free(pointer.addr(), FreePolicy::Immediate)?.context,
+    );
+    Ok(())
 }
 
 pub(crate) fn zeMemFreeExt(
@@ -125,7 +161,25 @@ pub(crate) fn zeMemFreeExt(
         ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE => FreePolicy::Deferred,
         _ => FreePolicy::Blocking,
     };
-    Ok(context.free(pointer as usize, policy)?)
+    check_owner("zeMemFreeExt", &context, context.free(pointer.addr(), policy)?.context);
+    Ok(())
+}
+
+/// As on Intel's driver, a module's variable counts as device memory.
+fn find(context: &Context, address: usize) -> Option<AllocationInfo> {
+    context.find(address).or_else(|| {
+        let variable = variable_at(address)?;
+        Some(AllocationInfo {
+            address: variable.start,
+            size: variable.len(),
+            kind: MemoryKind::Device,
+            source: Source::Allocated,
+            read_only: false,
+            device: Some(listed_devices().ok()?.first()?.index),
+            context: context.id(),
+            id: variable.start as u64,
+        })
+    })
 }
 
 /// Succeeds with the type `UNKNOWN` for a pointer that is not ours.
@@ -135,22 +189,33 @@ pub(crate) fn zeMemGetAllocProperties(
     out: Out<ze_memory_allocation_properties_t>,
     device: Option<Out<ze_device_handle_t>>,
 ) -> Result<()> {
-    let found = context.find(pointer as usize);
+    let found = find(&context, pointer.addr());
     out.fill(found.map_or_else(Default::default, |found| ze_memory_allocation_properties_t {
         r#type: match found.kind {
+            MemoryKind::Host if found.source == Source::Borrowed => ZE_MEMORY_TYPE_HOST_IMPORTED,
             MemoryKind::Host => ZE_MEMORY_TYPE_HOST,
             MemoryKind::Device => ZE_MEMORY_TYPE_DEVICE,
             MemoryKind::Shared => ZE_MEMORY_TYPE_SHARED,
         },
         id: found.id,
-        pageSize: PAGE_SIZE,
+        pageSize: PAGE as u64,
         ..Default::default()
     }));
     if let Some(device) = device {
-        let devices = &state::driver()?.devices;
-        device.set(found.and_then(|found| Some(devices[found.device?])).unwrap_or_default());
+        let handle = found.and_then(|found| found.device).map(device_handle).transpose()?;
+        device.set(handle.unwrap_or_default());
     }
-    Ok(())
+    if let Some(parts) = out.chained::<ze_memory_sub_allocations_exp_properties_t>() {
+        let ze_memory_sub_allocations_exp_properties_t { pCount, pSubAllocations, .. } =
+            parts.get();
+        let whole =
+            |it: AllocationInfo| ze_sub_allocation_t { base: it.address as _, size: it.size };
+        // SAFETY: the caller promises a count, and room for so many.
+        let (count, parts) =
+            unsafe { (Out::new(pCount, "pCount")?, Out::new(pSubAllocations, "")) };
+        caller::list(count, parts.ok(), found.map(whole).as_slice());
+    }
+    ipc::export(&out, || Ok(context.memory().share(pointer.addr())?.1))
 }
 
 pub(crate) fn zeMemGetAddressRange(
@@ -160,8 +225,8 @@ pub(crate) fn zeMemGetAddressRange(
     size: Option<Out<usize>>,
 ) -> Result<()> {
     require!(!pointer.is_null(), INVALID_NULL_POINTER, "`pointer` is null");
-    let found = context.find(pointer as usize).ok_or_else(|| {
-        Error::new(ze_result_t::INVALID_ARGUMENT, format!("{pointer:?} is in no allocation"))
+    let found = find(&context, pointer.addr()).ok_or_else(|| {
+        Error::new(ze_result_t::ADDRESS_NOT_FOUND, format!("{pointer:?} is in no allocation"))
     })?;
     base.inspect(|base| base.set(found.address as *mut c_void));
     size.inspect(|size| size.set(found.size));

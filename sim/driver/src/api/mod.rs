@@ -3,26 +3,38 @@
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
 mod command;
+mod context;
 mod device;
 mod driver;
 mod event;
+mod fabric;
+mod ipc;
 mod kernel;
+mod lasting;
 mod launch;
 mod memory;
+mod misuse;
 mod module;
 mod queue;
 mod sysman;
+mod transfer;
+mod virtual_memory;
 
 pub(crate) use command::*;
+pub(crate) use context::*;
 pub(crate) use device::*;
 pub(crate) use driver::*;
 pub(crate) use event::*;
+pub(crate) use fabric::*;
+pub(crate) use ipc::*;
 pub(crate) use kernel::*;
 pub(crate) use launch::*;
 pub(crate) use memory::*;
 pub(crate) use module::*;
 pub(crate) use queue::*;
 pub(crate) use sysman::*;
+pub(crate) use transfer::*;
+pub(crate) use virtual_memory::*;
 
 use crate::Result;
 use crate::error::require;

@@ -1,6 +1,6 @@
 //! Command queues, and the life of command lists.
 
-use super::device::QUEUES_IN_GROUP;
+use super::device::check_queue;
 use super::{Fence, check_at_most, getters, timeout};
 use crate::caller::{Array, Out};
 use crate::error::require;
@@ -24,26 +24,21 @@ pub(crate) struct List {
 /// What a queue or a list was created with. Only the mode makes a difference to us.
 #[derive(Clone, Copy, Default)]
 struct Options {
+    ordinal: u32,
     index: u32,
     flags: u32,
     mode: u32,
     priority: u32,
 }
 
-fn check_group(ordinal: u32) -> Result<()> {
-    require!(ordinal == 0, INVALID_ARGUMENT, "there is no queue group {ordinal}, only group 0");
-    Ok(())
-}
-
 impl Options {
-    fn of(desc: &ze_command_queue_desc_t) -> Result<Self> {
+    fn of(device: &Device, desc: &ze_command_queue_desc_t) -> Result<Self> {
         let ze_command_queue_desc_t { ordinal, index, flags, mode, priority, .. } = *desc;
-        check_group(ordinal)?;
-        require!(index < QUEUES_IN_GROUP, INVALID_ARGUMENT, "there is no queue {index}");
+        check_queue(device, ordinal, index)?;
         check_at_most(0x7, flags, "flags")?;
         check_at_most(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, mode, "mode")?;
         check_at_most(2, priority, "priority")?;
-        Ok(Self { index, flags, mode, priority })
+        Ok(Self { ordinal, index, flags, mode, priority })
     }
 
     fn synchronous(self) -> bool {
@@ -52,6 +47,14 @@ impl Options {
 }
 
 impl List {
+    pub(super) fn context(&self) -> Result<Arc<Context>> {
+        handles::get(self.context)
+    }
+
+    pub(super) fn is_copy_only(&self) -> bool {
+        self.options.ordinal != 0
+    }
+
     fn immediate_options(&self) -> Result<Options> {
         Ok(self.core.queue().map(|_| self.options)?)
     }
@@ -76,7 +79,7 @@ pub(crate) fn zeCommandQueueCreate(
     desc: &ze_command_queue_desc_t,
     queue: Out<ze_command_queue_handle_t>,
 ) -> Result<()> {
-    let options = Options::of(desc)?;
+    let options = Options::of(&device, desc)?;
     let core = zesim_core::Queue::new(device.clone(), options.synchronous());
     queue.set(handles::create(Arc::new(Queue { device, core, options })));
     Ok(())
@@ -113,9 +116,10 @@ pub(crate) fn zeCommandListCreate(
     list: Out<ze_command_list_handle_t>,
 ) -> Result<()> {
     handles::get(context)?;
-    check_group(desc.commandQueueGroupOrdinal)?;
+    let ordinal = desc.commandQueueGroupOrdinal;
+    check_queue(&device, ordinal, 0)?;
     check_at_most(0x3f, desc.flags, "flags")?;
-    let options = Options { flags: desc.flags, ..Options::default() };
+    let options = Options { ordinal, flags: desc.flags, ..Options::default() };
     let core = zesim_core::List::regular(device);
     list.set(handles::create(Arc::new(List { core, context, options })));
     Ok(())
@@ -128,7 +132,7 @@ pub(crate) fn zeCommandListCreateImmediate(
     list: Out<ze_command_list_handle_t>,
 ) -> Result<()> {
     handles::get(context)?;
-    let options = Options::of(desc)?;
+    let options = Options::of(&device, desc)?;
     let core = zesim_core::List::immediate(device, options.synchronous());
     list.set(handles::create(Arc::new(List { core, context, options })));
     Ok(())
@@ -153,7 +157,7 @@ pub(crate) fn zeCommandListHostSynchronize(list: Arc<List>, nanoseconds: u64) ->
 }
 
 getters! {
-    zeCommandQueueGetOrdinal(_queue: Queue) -> u32 = 0;
+    zeCommandQueueGetOrdinal(queue: Queue) -> u32 = queue.options.ordinal;
     zeCommandQueueGetIndex(queue: Queue) -> u32 = queue.options.index;
     zeCommandQueueGetFlags(queue: Queue) -> u32 = queue.options.flags;
     zeCommandQueueGetMode(queue: Queue) -> u32 = queue.options.mode;
@@ -161,7 +165,7 @@ getters! {
     zeCommandListGetContextHandle(list: List) -> ze_context_handle_t = list.context;
     zeCommandListGetDeviceHandle(list: List) -> ze_device_handle_t =
         state::driver()?.devices[list.core.device().index];
-    zeCommandListGetOrdinal(_list: List) -> u32 = 0;
+    zeCommandListGetOrdinal(list: List) -> u32 = list.options.ordinal;
     zeCommandListGetFlags(list: List) -> u32 =
         list.immediate_options().map_or(list.options.flags, |_| 0);
     zeCommandListIsImmediate(list: List) -> u8 = list.core.queue().is_ok().into();

@@ -69,16 +69,20 @@ fn a_query_fills_the_chained_structures_that_it_knows() {
     assert_eq!((properties.timerResolution, units.numTotalEUs), (1_000_000_000, 8));
 }
 
+fn extensions() -> u32 {
+    zesim_control::Settings::default().profile.extensions.len() as u32
+}
+
 #[rstest]
-#[case::asks(0, 17, 0)]
+#[case::asks(0, extensions(), 0)]
 #[case::truncates(2, 2, 2)]
-#[case::lowers(30, 17, 17)]
+#[case::lowers(99, extensions(), extensions() as usize)]
 fn a_list_query_respects_its_count(
     #[case] mut count: u32,
     #[case] told: u32,
     #[case] filled: usize,
 ) {
-    let mut extensions = [ze_driver_extension_properties_t::default(); 30];
+    let mut extensions = [ze_driver_extension_properties_t::default(); 99];
     ok!(zeDriverGetExtensionProperties(Gpu::new().driver, &mut count, extensions.as_mut_ptr()));
     assert_eq!(count, told);
     assert_eq!(extensions.iter().filter(|one| one.name.starts_with(b"ZE_")).count(), filled);

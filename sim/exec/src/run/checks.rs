@@ -32,7 +32,10 @@ impl Memory {
     }
 
     fn is_constant(&self) -> bool {
-        matches!(self, Self::Object(_, object) if object.space == Space::Constant)
+        match self {
+            Self::Allocation(allocation) => allocation.read_only,
+            Self::Object(_, object) => object.space == Space::Constant,
+        }
     }
 
     /// The bytes from `address` to the end; none if it is outside.
@@ -45,7 +48,7 @@ impl Memory {
 impl fmt::Display for Memory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Allocation(Allocation { address, size, kind, freed }) => {
+            Self::Allocation(Allocation { address, size, kind, freed, .. }) => {
                 let state = if *freed { ", freed" } else { "" };
                 write!(f, "{} of {kind} memory at {address:#x}{state}", bytes(*size))
             }
@@ -151,7 +154,8 @@ impl Worker<'_> {
             Provenance::Unknown => by_address(),
             Provenance::Argument => {
                 let of_base = self.nearest(access.item, access.base);
-                of_base.filter(|memory| memory.left(access.base) > 0).or_else(by_address)
+                let is_whole = |it: &Memory| !matches!(it, Memory::Allocation(it) if it.part);
+                of_base.filter(|it| it.left(access.base) > 0 && is_whole(it)).or_else(by_address)
             }
         }
     }
@@ -178,7 +182,15 @@ impl Worker<'_> {
                 return Ok(());
             }
         };
-        Err(self.blame(report(kind, checked.writes, access, memory), access.item))
+        let is_plain =
+            memory.is_none() && self.job.launch.allocations.is_plain_host(access.address);
+        let mut fault = report(kind, checked.writes, access, memory);
+        if is_plain {
+            let note =
+                "this is a plain host pointer (heap, stack or static), which the device cannot use";
+            fault = fault.with("note", note.into());
+        }
+        Err(self.blame(fault, access.item))
     }
 
     fn remember(&self, checked: &Checked, size: u64, memory: &Memory) {

@@ -39,6 +39,7 @@ pub(super) struct Worker<'a> {
 }
 
 pub(super) fn work(job: &Job<'_>, first: Range<u64>) -> Result<(), Failure> {
+    job.launch.allocations.enter();
     let items = job.launch.range.group_size.iter().product::<u32>() as usize;
     let (arena, starts) = allocate(job, items).map_err(|cause| {
         let fault = Fault::new(FaultKind::StackOverflow, "out of private memory".into());

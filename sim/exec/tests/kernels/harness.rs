@@ -137,8 +137,14 @@ impl Run {
         let mut memory = [&vec![0; items + GAP][..], &self.input].concat();
         let out = memory.as_mut_ptr() as u64;
         let input = out + 4 * (items + GAP) as u64;
-        let allocation =
-            |address, freed| Allocation { address, size: 4 * items as u64, kind: "device", freed };
+        let allocation = |address, freed| Allocation {
+            address,
+            size: 4 * items as u64,
+            kind: "device",
+            freed,
+            read_only: false,
+            part: false,
+        };
         let allocations =
             &Heap(vec![allocation(out, false), allocation(input, self.input_is_freed)]);
         let arguments = &[pointer(out), (self.second)(input)];

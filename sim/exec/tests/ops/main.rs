@@ -38,7 +38,14 @@ fn launch(text: &str, memory: &mut [u8], groups: usize) -> Result<(), String> {
             group_size: [GROUP_SIZE as u32, 1, 1],
             offset: [0; 3],
         },
-        allocations: &Rows(Allocation { address, size, kind: "shared", freed: false }),
+        allocations: &Rows(Allocation {
+            address,
+            size,
+            kind: "shared",
+            freed: false,
+            read_only: false,
+            part: false,
+        }),
         options: Options::default(),
     };
     // SAFETY: checks are on, and the only allocation is borrowed until this returns.

@@ -1,0 +1,9 @@
+# Every feature: two devices of two tiles, with copy queues, whose kernels can reach any host memory.
+version: 1
+name: zesim GPU simulator (full)
+devices: 2
+sub_devices: 2
+compute_units: 64
+copy_queues: [1, 4]
+memory_access:
+  system: [rw, atomic, concurrent, concurrent_atomic]

@@ -1,0 +1,129 @@
+//! Contexts, which own allocations.
+
+use crate::error::require;
+use crate::hardware::Hardware;
+use crate::memory::{AllocationInfo, Contents, Memory, PhysicalMemory, Request, Source, User};
+use crate::{Platform, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Its allocations are freed with it. As on Intel's driver, other contexts can use them.
+pub struct Context {
+    id: u64,
+    platform: Arc<Platform>,
+    /// The indices of the devices that it was made for. Empty stands for all.
+    devices: Vec<usize>,
+}
+
+/// What freeing does about work that is submitted and not finished.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FreePolicy {
+    /// Nothing: such work must not use the memory.
+    Immediate,
+    Deferred,
+    /// Waits for the work that can finish by itself, and defers for work that awaits an event.
+    Blocking,
+}
+
+impl Context {
+    pub fn new(platform: Arc<Platform>) -> Self {
+        Self::for_devices(platform, Vec::new())
+    }
+
+    pub fn for_devices(platform: Arc<Platform>, devices: Vec<usize>) -> Self {
+        static CONTEXTS: AtomicU64 = AtomicU64::new(0);
+        Self { id: CONTEXTS.fetch_add(1, Relaxed), platform, devices }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn platform(&self) -> &Arc<Platform> {
+        &self.platform
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.platform.memory
+    }
+
+    pub fn has_device(&self, device: &Hardware) -> bool {
+        let is_it = |&index: &usize| index == device.index || index == device.root;
+        self.devices.is_empty() || self.devices.iter().any(is_it)
+    }
+
+    pub fn user<'a>(&self, device: &'a Hardware) -> User<'a> {
+        User { device, context: self.id }
+    }
+
+    pub fn allocate(&self, request: Request) -> Result<usize> {
+        let first = &self.platform.settings.profile.devices[0];
+        let limit = request.device.map_or(first, |device| &device.profile).max_allocation;
+        let (size, is_opened) = (request.size, matches!(request.contents, Contents::Opened(_)));
+        require!(
+            request.relaxed || is_opened || size as u64 <= limit,
+            UnsupportedSize,
+            "{size} bytes are more than the device's `max_allocation` of {limit}"
+        );
+        self.memory().allocate(request, self.id)
+    }
+
+    /// Returns what was freed.
+    pub fn free(&self, address: usize, policy: FreePolicy) -> Result<AllocationInfo> {
+        let info = self.memory().claim(address, Source::Allocated)?;
+        self.release(vec![address], policy);
+        Ok(info)
+    }
+
+    /// Ends an allocation that came from an IPC handle.
+    pub fn close(&self, address: usize) -> Result<AllocationInfo> {
+        let info = self.memory().claim(address, Source::Opened)?;
+        self.release(vec![address], FreePolicy::Immediate);
+        Ok(info)
+    }
+
+    /// Reserves addresses: from `wish`, if that is not 0 and they are free.
+    pub fn reserve(&self, wish: usize, size: usize) -> Result<usize> {
+        self.memory().reserve(wish, size, self.id)
+    }
+
+    pub fn free_reservation(&self, address: usize, size: usize) -> Result<()> {
+        self.memory().free_reservation(address, size)
+    }
+
+    pub fn create_physical(&self, request: Request) -> Result<PhysicalMemory> {
+        self.memory().create_physical(request, self.id)
+    }
+
+    /// The live allocation that holds `address`.
+    pub fn find(&self, address: usize) -> Option<AllocationInfo> {
+        self.memory().find(address)
+    }
+
+    fn release(&self, addresses: Vec<usize>, policy: FreePolicy) {
+        let release = Release { memory: self.platform.memory.clone(), addresses };
+        if policy != FreePolicy::Immediate && !release.addresses.is_empty() {
+            let wait = policy == FreePolicy::Blocking;
+            self.platform.activity.keep_until_submitted_work_ends(Arc::new(release), wait);
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.memory().report_leaks(Some(self.id));
+        self.release(self.memory().claim_all_of(self.id), FreePolicy::Deferred);
+    }
+}
+
+/// Takes allocations away from the device when dropped.
+struct Release {
+    memory: Arc<Memory>,
+    addresses: Vec<usize>,
+}
+
+impl Drop for Release {
+    fn drop(&mut self) {
+        self.addresses.iter().for_each(|&address| self.memory.release(address));
+    }
+}
