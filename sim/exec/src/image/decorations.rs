@@ -15,6 +15,8 @@ pub(crate) struct Decorated {
     pub(crate) host_name: Option<String>,
     pub(crate) built_in: Option<BuiltIn>,
     pub(crate) rounding: Option<FPRoundingMode>,
+    /// In units of the last place.
+    pub(crate) max_error: Option<f32>,
     pub(crate) alignment: u32,
     pub(crate) saturated: bool,
     pub(crate) packed: bool,
@@ -43,6 +45,7 @@ impl Decorated {
             Some(D::FPRoundingMode) => this.rounding = FPRoundingMode::from_u32(operand()?),
             Some(D::Alignment) => this.alignment = operand()?,
             Some(D::SaturatedConversion) => this.saturated = true,
+            Some(D::FPMaxErrorDecorationINTEL) => this.max_error = Some(f32::from_bits(operand()?)),
             Some(D::CPacked) => this.packed = true,
             Some(D::Constant) => this.constant = true,
             Some(D::FuncParamAttr) if operand()? == FunctionParameterAttribute::ByVal as u32 => {
@@ -58,6 +61,7 @@ impl Decorated {
         self.host_name = other.host_name.or(self.host_name.take());
         self.built_in = other.built_in.or(self.built_in);
         self.rounding = other.rounding.or(self.rounding);
+        self.max_error = other.max_error.or(self.max_error);
         self.alignment = self.alignment.max(other.alignment);
         self.saturated |= other.saturated;
         self.packed |= other.packed;

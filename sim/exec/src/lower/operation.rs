@@ -69,6 +69,7 @@ impl Lowerer<'_, '_> {
         let (operation, operands) = found.ok_or_else(|| error!("this is not supported"))?;
         let decorated = self.image.decorations.of(id);
         let operation = operation.decorated(decorated.rounding, decorated.saturated);
+        let operation = operation.within(decorated.max_error);
         let operands: SmallVec<[_; 3]> =
             operands.iter().map(|&id| self.operand(id)).collect::<Result<_>>()?;
         let lanes = self.emit(operation, &operands, self.result_of(ty)?)?;

@@ -85,8 +85,13 @@ impl Call<'_, '_> {
     pub(super) fn int_to_float(&self, sign: Sign) -> Lowered {
         let (from, to) = self.conversion()?;
         let (from, to) = (self.ints(from)?, self.floats(to)?);
-        if self.directed_rounding().is_none() && to.scalar != Scalar::Half {
-            return self.map(&|[x]| from.approximate(sign, x, to.scalar));
+        if self.directed_rounding().is_none() {
+            // An integer that a `float` cannot hold is too large for a `half` anyway.
+            let float = to.of(Scalar::Float);
+            return self.map(&|[x]| match to.scalar {
+                Scalar::Half => to.nearest(float, from.approximate(sign, x, float.scalar)),
+                _ => from.approximate(sign, x, to.scalar),
+            });
         }
         let function = match sign {
             Signed => rounding::from_signed as _,
@@ -100,7 +105,7 @@ impl Call<'_, '_> {
         let (from, to) = (self.floats(from)?, self.floats(to)?);
         self.map(&|[x]| match self.directed_rounding() {
             Some(_) => to.round_on_host(rounding::from_double as _, from.widen(x), self.mode()),
-            None => to.narrow(from.widen(x)),
+            None => to.nearest(from, x),
         })
     }
 

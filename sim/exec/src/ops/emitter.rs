@@ -130,6 +130,25 @@ impl<'a, 'f> Emitter<'a, 'f> {
         })
     }
 
+    /// `usual`, or where `condition` holds, the value of the code that `rare` emits. That code runs
+    /// only then.
+    pub(super) fn rarely(self, condition: Value, usual: Value, rare: &dyn Fn() -> Value) -> Value {
+        let ty = self.type_of(usual);
+        let (after, result) = self.build(|builder| {
+            let (detour, after) = (builder.create_block(), builder.create_block());
+            builder.set_cold_block(detour);
+            builder.ins().brif(condition, detour, &[], after, &[usual.into()]);
+            builder.switch_to_block(detour);
+            (after, builder.append_block_param(after, ty))
+        });
+        let value = rare();
+        self.build(|builder| {
+            builder.ins().jump(after, &[value.into()]);
+            builder.switch_to_block(after);
+        });
+        result
+    }
+
     pub(super) fn load(self, address: Value, offset: u32) -> Value {
         let ty = self.scalar.machine_type();
         self.build(|builder| builder.ins().load(ty, MemFlagsData::new(), address, offset as i32))

@@ -11,7 +11,7 @@ use super::Scalar;
 use super::emitter::Emitter;
 use super::integer::Sign::Unsigned;
 use super::math::{self, Binary, Unary, host};
-use super::rounding::{self, Format};
+use super::rounding::Format;
 
 /// Whether Cranelift has an instruction for something here, and so needs no library call.
 macro_rules! host_has {
@@ -43,17 +43,7 @@ impl Emitter<'_, '_> {
 
     /// The working form of a value.
     pub(super) fn enter(self, x: Value) -> Value {
-        if self.scalar != Scalar::Half {
-            return x;
-        }
-        let (long, double) = (self.long(), self.double());
-        // With the fields moved into place, only the exponent's bias is wrong, subnormals included.
-        let fields = long.ishl(long.resize(self.magnitude(x)), long.int(42));
-        let scaled = double.fmul(double.reinterpret(fields), double.real(2f64.powi(1023 - 15)));
-        let special = long.bor(fields, long.int(double.format().infinity()));
-        let magnitude = long.select(self.is_finite(x), double.bits(scaled), special);
-        let sign = long.ishl(long.resize(self.sign_bit(x)), long.int(63));
-        double.reinterpret(long.bor(sign, magnitude))
+        if self.scalar == Scalar::Half { self.double().extend_half(x) } else { x }
     }
 
     /// Rounds a working value to this type.
@@ -71,8 +61,16 @@ impl Emitter<'_, '_> {
         if self.scalar != Scalar::Half {
             return self.demote(x);
         }
-        let nearest = self.long().int(FPRoundingMode::RTE as u64);
-        self.round_on_host(rounding::from_double as _, x, nearest)
+        self.double().nearest_half(x)
+    }
+
+    /// The value of this type that is nearest to a value of another.
+    pub(super) fn nearest(self, from: Self, x: Value) -> Value {
+        match (from.scalar, self.scalar) {
+            (Scalar::Float, Scalar::Half) => from.nearest_half(x),
+            (Scalar::Half, Scalar::Float) => self.extend_half(x),
+            _ => self.narrow(from.widen(x)),
+        }
     }
 
     /// Calls one of the functions of [`rounding`].
@@ -82,7 +80,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A working value as a `double`.
-    fn promote(self, x: Value) -> Value {
+    pub(super) fn promote(self, x: Value) -> Value {
         match self.scalar {
             Scalar::Float => self.build(|builder| builder.ins().fpromote(types::F64, x)),
             _ => x,
@@ -90,7 +88,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A `double` as a working value.
-    fn demote(self, x: Value) -> Value {
+    pub(super) fn demote(self, x: Value) -> Value {
         match self.scalar {
             Scalar::Float => self.build(|builder| builder.ins().fdemote(types::F32, x)),
             _ => x,
@@ -146,6 +144,10 @@ impl Emitter<'_, '_> {
 
     pub(super) fn below(self, x: Value, y: Value) -> Value {
         self.fcmp(FloatCC::LessThan, x, y)
+    }
+
+    pub(super) fn equal(self, x: Value, y: Value) -> Value {
+        self.fcmp(FloatCC::Equal, x, y)
     }
 
     fn is_unordered(self, x: Value) -> Value {

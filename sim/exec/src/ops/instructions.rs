@@ -49,7 +49,7 @@ fn arithmetic(op: Op) -> Option<Rule> {
         Op::FSub => |c| c.float(|e, [x, y]| e.fsub(x, y)),
         Op::FMul | Op::VectorTimesScalar => |c| c.float(|e, [x, y]| e.fmul(x, y)),
         Op::FDiv => |c| c.float(|e, [x, y]| e.fdiv(x, y)),
-        Op::FRem => |c| c.float(|e, xy| e.binary(host!(libm::fmod, x, y), xy)),
+        Op::FRem => |c| c.fmod(),
         Op::FMod => |c| c.float(|e, xy| e.binary(host!(math::modulo, x, y), xy)),
         Op::FmaKHR => |c| c.float(|e, xyz| e.fma(xyz)),
         Op::Dot => |c| c.dot(),

@@ -79,10 +79,6 @@ pub(super) fn rootn(x: f64, n: f64) -> f64 {
     if is_odd { root.copysign(x) } else { root }
 }
 
-pub(super) fn ldexp(x: f64, exponent: f64) -> f64 {
-    libm::ldexp(x, exponent as i32)
-}
-
 pub(super) fn logb(x: f64) -> f64 {
     match x {
         0.0 => f64::NEG_INFINITY,
@@ -94,14 +90,6 @@ pub(super) fn logb(x: f64) -> f64 {
 /// OpenCL's `FP_ILOGBNAN` is `INT_MAX`. The other special results saturate to theirs.
 pub(super) fn ilogb(x: f64) -> f64 {
     if x.is_nan() { f64::INFINITY } else { logb(x) }
-}
-
-pub(super) fn frexp_fraction(x: f64) -> f64 {
-    libm::frexp(x).0
-}
-
-pub(super) fn frexp_exponent(x: f64) -> f64 {
-    if x.is_finite() { libm::frexp(x).1.into() } else { 0.0 }
 }
 
 pub(super) fn gamma_sign(x: f64) -> f64 {

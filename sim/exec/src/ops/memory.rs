@@ -2,6 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use spirv::FPRoundingMode;
 
 use super::call::{Call, Lowered, Rule, require};
 use super::emitter::Emitter;
@@ -77,7 +78,7 @@ impl Call<'_, '_> {
 
     pub(super) fn load_halves(&self, spacing: Spacing) -> Lowered {
         let (half, result) = (self.emitter.of(Scalar::Half), self.floats(self.result()?.scalar)?);
-        Ok(self.load(half.scalar, spacing)?.iter().map(|&x| result.narrow(half.widen(x))).collect())
+        Ok(self.load(half.scalar, spacing)?.iter().map(|&x| result.nearest(half, x)).collect())
     }
 
     pub(super) fn store_halves(&self, spacing: Spacing) -> Lowered {
@@ -89,7 +90,10 @@ impl Call<'_, '_> {
             Some(mode) => self.ints(mode.scalar)?.long().resize(mode.lane(0)),
             None => self.mode(),
         };
-        let narrow = |&x| half.round_on_host(rounding::from_double as _, e.widen(x), mode);
+        let narrow = |&x| match e.constant(mode) == Some(FPRoundingMode::RTE as u64) {
+            true => half.nearest(e, x),
+            false => half.round_on_host(rounding::from_double as _, e.widen(x), mode),
+        };
         self.store(half.scalar, spacing, &data.lanes.iter().map(narrow).collect::<Lanes>())
     }
 

@@ -5,6 +5,7 @@
 
 mod call;
 mod convert;
+mod elementary;
 mod emitter;
 mod float;
 mod geometry;
@@ -111,11 +112,25 @@ pub(crate) struct Operation {
     rule: Rule,
     rounding: Option<FPRoundingMode>,
     saturate: bool,
+    /// The rule to within one unit of the last place, where `rule` may be further off.
+    accurate: Option<Rule>,
 }
 
 impl Operation {
     fn new(rule: Rule) -> Self {
-        Self { rule, rounding: None, saturate: false }
+        Self { rule, rounding: None, saturate: false, accurate: None }
+    }
+
+    fn extended(op: OpenclStd100Op) -> Self {
+        let on_host = opencl::rule(op);
+        let rule = elementary::approximation(op).unwrap_or(on_host);
+        Self { accurate: Some(on_host), ..Self::new(rule) }
+    }
+
+    /// Applies the result's `FPMaxErrorDecorationINTEL`, in units of the last place.
+    pub(crate) fn within(self, max_error: Option<f32>) -> Self {
+        let is_strict = max_error.is_some_and(|ulps| ulps < elementary::MAX_ERROR);
+        Self { rule: self.accurate.filter(|_| is_strict).unwrap_or(self.rule), ..self }
     }
 
     /// Decodes a core instruction from the words after its result id, and returns those of them
@@ -134,7 +149,7 @@ impl Operation {
     pub(crate) fn opencl(number: u32, words: &[u32]) -> Option<(Self, &[u32])> {
         use OpenclStd100Op::*;
         let op = OpenclStd100Op::from_u32(number)?;
-        let operation = Self::new(opencl::rule(op));
+        let operation = Self::extended(op);
         Some(match (op, words) {
             (vloadn | vload_halfn | vloada_halfn, [ids @ .., _lanes]) => (operation, ids),
             (vstore_half_r | vstore_halfn_r | vstorea_halfn_r, [ids @ .., mode]) => {
@@ -186,7 +201,7 @@ pub(crate) fn lower(
     operands: &[Operand],
     result: Option<Shape>,
 ) -> Result<Lanes, Mismatch> {
-    let Operation { rule, rounding, saturate } = operation;
+    let Operation { rule, rounding, saturate, .. } = operation;
     let target = RefCell::new(target as &mut dyn Target<'_>);
     rule(&Call { emitter: Emitter::new(&target), operands, result, rounding, saturate })
 }

@@ -1,6 +1,7 @@
 //! The rule for each instruction of `OpenCL.std`.
 //!
 //! The `half_`, `native_` and `fast_` forms, which may be less accurate, are the full functions.
+//! Where `elementary` has inline code for a function, its row here serves stricter error bounds.
 
 use std::f64::consts::PI;
 
@@ -81,7 +82,7 @@ pub(super) fn rule(op: OpenclStd100Op) -> Rule {
         half_divide | native_divide => |c| c.float(|e, [x, y]| e.fdiv(x, y)),
         half_recip | native_recip => |c| c.float(|e, [x]| e.fdiv(e.real(1.0), x)),
         fdim => |c| c.float(|e, xy| e.positive_difference(xy)),
-        fmod => binary!(libm::fmod),
+        fmod => |c| c.fmod(),
         remainder => binary!(libm::remainder),
         remquo => |c| c.with_output(remainder_and_quotient),
         mix => |c| c.float(|e, [x, y, share]| e.mad([e.fsub(y, x), share, x])),
@@ -104,8 +105,8 @@ pub(super) fn rule(op: OpenclStd100Op) -> Rule {
         fabs => |c| c.float(|e, [x]| e.fabs(x)),
         copysign => |c| c.float(|e, [x, y]| e.fcopysign(x, y)),
         sign => |c| c.float(|e, [x]| e.signum(x)),
-        frexp => |c| c.with_output(fraction_and_exponent),
-        ldexp => |c| c.float_with_int(host!(math::ldexp, x, n)),
+        frexp => |c| c.with_output(|c| c.frexp()),
+        ldexp => |c| c.ldexp(),
         logb => unary!(math::logb),
         ilogb => |c| c.round_to_int(Signed, &|e, x| e.unary(host!(math::ilogb, x), [x])),
         nextafter => next_after,
@@ -164,12 +165,6 @@ pub(super) fn rule(op: OpenclStd100Op) -> Rule {
         prefetch => |_| Ok(Lanes::new()),
         printf => |c| c.printf(),
     }
-}
-
-pub(super) fn fraction_and_exponent(c: &Call<'_, '_>) -> Lowered {
-    c.float_and_int(|e, x| {
-        [e.unary(host!(math::frexp_fraction, x), x), e.unary(host!(math::frexp_exponent, x), x)]
-    })
 }
 
 fn log_gamma_and_sign(c: &Call<'_, '_>) -> Lowered {

@@ -6,7 +6,7 @@ use spirv::{Op, OpenclStd100Op as Std};
 use super::{extended, find_extended};
 use crate::ops::call::{Call, Lowered, Rule};
 use crate::ops::integer::Sign::{self, Signed, Unsigned};
-use crate::ops::{Import, Operation, Scalar, Source, opencl};
+use crate::ops::{Import, Operation, Scalar, Source};
 
 /// Those that `OpenCL.std` has under the same name.
 const SAME_NAME: &[&str] = &[
@@ -62,9 +62,9 @@ const RULES: &[(&str, Rule)] = &[
     ("llround", |c| c.round_to_int(Signed, &|e, x| e.round(x))),
     ("maximum", |c| c.float(|e, [x, y]| e.fmax(x, y))),
     ("minimum", |c| c.float(|e, [x, y]| e.fmin(x, y))),
-    ("frexp", opencl::fraction_and_exponent),
+    ("frexp", |c| c.frexp()),
     ("modf", |c| c.float_pair(|e, [x]| e.modf(x))),
-    ("sincos", |c| c.float_pair(|e, [x]| e.sincos(x))),
+    ("sincos", |c| c.sincos()),
     ("is.fpclass", is_class),
     ("annotation", |c| c.identity()),
     ("arithmetic.fence", |c| c.identity()),

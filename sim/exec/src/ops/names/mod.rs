@@ -14,7 +14,7 @@ use rspirv::grammar::{
 use spirv::{FPRoundingMode, Op, OpenclStd100Op};
 
 use self::mangled::Function;
-use super::{Import, Operation, Source, instructions, opencl};
+use super::{Import, Operation, Source, instructions};
 
 /// Decodes a mangled OpenCL built-in, a `__spirv_` function or an LLVM intrinsic.
 pub(crate) fn import(symbol: &str) -> Option<Import> {
@@ -43,7 +43,7 @@ fn core(op: Op) -> Option<Operation> {
 }
 
 fn extended(op: OpenclStd100Op) -> Operation {
-    Operation::new(opencl::rule(op))
+    Operation::extended(op)
 }
 
 fn find_core(name: &str) -> Option<&'static Instruction<'static>> {

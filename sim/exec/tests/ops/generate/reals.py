@@ -52,7 +52,7 @@ ELEMENTARY: dict[str, tuple[Function, int]] = {
     "tgamma": (mpmath.gamma, 16),
 }
 FUNCTIONS = {name: annex_f(name, function) for name, (function, _) in ELEMENTARY.items()}
-RELAXED = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan"
+RELAXED = "cos divide exp exp2 exp10 log log2 log10 recip rsqrt sin sqrt tan"
 INTRINSICS = (
     "acos asin atan atan2 ceil copysign cos cosh exp exp10 exp2 fabs floor fma ldexp log log10"
     " log2 pow rint round sin sinh sqrt tan tanh trunc"
@@ -231,6 +231,8 @@ class Reals:
         yield table("hypot", annex_f("hypot", mpmath.hypot), 2, 4)
         yield table("pow", exact.power, 2, 16)
         yield table("powr", exact.powr, 2, 16)
+        if self.ty == "f32":
+            yield table("half_powr native_powr", exact.powr, 2, 8192)
         counts = self.some, [0, 1, -1, 2, -2, 3, -3, 7, 100, -(1 << 31), (1 << 31) - 1]
         yield table("pown llvm.powi", exact.power, counts, 16, "T i32 -> T")
         yield table("rootn", exact.rootn, counts, 16, "T i32 -> T")
