@@ -1,10 +1,21 @@
-//! Conformance cases, and a client that runs them on any Level Zero driver.
+//! Conformance cases and everything that runs, records, compares and reduces them, on any Level
+//! Zero driver. Nothing here parses arguments or prints.
+
+#![deny(clippy::print_stdout, clippy::print_stderr)]
 
 pub mod case;
 mod client;
+pub mod compare;
 mod executor;
+pub mod harness;
+pub mod journal;
+pub mod loader;
 pub mod manager;
+pub mod notice;
 mod outcome;
+pub mod output;
+pub mod reduce;
+pub mod suite;
 
 pub use case::{Case, Class, LoadError, Mode};
 pub use client::Library;

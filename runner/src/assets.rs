@@ -2,54 +2,115 @@
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
-use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+use zesim_conformance::output;
 
 static DRIVER: &[u8] = include_bytes!(env!("ZESIM_DRIVER_LIBRARY"));
 static SUITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../cases");
 
 const DRIVER_NAME: &str = "libze_sim.so";
 
+/// Contents, by their path in a folder.
+type Files<'a> = BTreeMap<&'a Path, &'a [u8]>;
+
 /// The path of `libze_sim.so`.
 pub fn driver() -> Result<PathBuf> {
-    let name = concat!("driver-", env!("ZESIM_DRIVER_HASH"));
-    let folder = unpacked(name, |to| fs::write(to.join(DRIVER_NAME), DRIVER))?;
-    Ok(folder.join(DRIVER_NAME))
+    Ok(unpacked("driver", &Files::from([(DRIVER_NAME.as_ref(), DRIVER)]))?.join(DRIVER_NAME))
 }
 
 /// The folder of the built-in suite.
 pub fn suite() -> Result<PathBuf> {
-    let mut hasher = DefaultHasher::new();
-    hash_tree(&SUITE, &mut hasher);
-    unpacked(&format!("cases-{:016x}", hasher.finish()), |to| SUITE.extract(to))
+    let (mut files, mut folders) = (Files::new(), vec![&SUITE]);
+    while let Some(folder) = folders.pop() {
+        files.extend(folder.files().map(|file| (file.path(), file.contents())));
+        folders.extend(folder.dirs());
+    }
+    unpacked("cases", &files)
 }
 
-fn hash_tree(folder: &Dir, hasher: &mut DefaultHasher) {
-    for file in folder.files() {
-        (file.path(), file.contents()).hash(hasher);
+/// A cache folder that holds exactly `files`, and is named after them. Cleaners and full disks
+/// damage caches, so every use compares it and mends it.
+fn unpacked(kind: &str, files: &Files) -> Result<PathBuf> {
+    let (mut sum, mut size) = (crc32fast::Hasher::new(), 0);
+    for (path, contents) in files {
+        sum.update(path.as_os_str().as_encoded_bytes());
+        sum.update(contents);
+        size += contents.len();
     }
-    for child in folder.dirs() {
-        hash_tree(child, hasher);
-    }
-}
-
-/// A cache folder named after its contents. It appears whole, so several processes may race.
-fn unpacked(name: &str, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<PathBuf> {
     let cache = cache()?;
-    let folder = cache.join(name);
-    if !folder.is_dir() {
-        let staged = tempfile::tempdir_in(&cache).and_then(|staging| {
-            fill(staging.path())?;
-            fs::rename(staging.path(), &folder)
-        });
-        if !folder.is_dir() {
-            staged.with_context(|| format!("cannot unpack to {}", folder.display()))?;
-        }
+    let folder = cache.join(format!("{kind}-{size:08x}{:08x}", sum.finalize()));
+    if !survey(&folder, files).is_ok_and(|damage| damage.is_none()) {
+        mend(&cache, &folder, files)
+            .with_context(|| format!("cannot unpack to {}", folder.display()))?;
     }
     Ok(folder)
+}
+
+struct Damage<'a> {
+    strays: Vec<walkdir::DirEntry>,
+    missing: Files<'a>,
+}
+
+fn survey<'a>(folder: &Path, files: &Files<'a>) -> Result<Option<Damage<'a>>> {
+    let folders: HashSet<_> = files.keys().flat_map(|path| path.ancestors().skip(1)).collect();
+    let mut damage = Damage { strays: Vec::new(), missing: files.clone() };
+    let mut entries = WalkDir::new(folder).min_depth(1).into_iter();
+    while let Some(entry) = entries.next().transpose()? {
+        let (path, kind) = (entry.path().strip_prefix(folder)?, entry.file_type());
+        match files.get(path) {
+            Some(contents) if kind.is_file() => {
+                if holds(entry.path(), contents).unwrap_or(false) {
+                    damage.missing.remove(path);
+                }
+            }
+            _ if kind.is_dir() && folders.contains(path) => {}
+            _ => {
+                if kind.is_dir() {
+                    entries.skip_current_dir();
+                }
+                damage.strays.push(entry);
+            }
+        }
+    }
+    Ok(Some(damage).filter(|it| !it.strays.is_empty() || !it.missing.is_empty()))
+}
+
+fn holds(path: &Path, contents: &[u8]) -> io::Result<bool> {
+    let (mut file, mut buffer) = (File::open(path)?, [0; 1 << 16]);
+    for expected in contents.chunks(buffer.len()) {
+        let found = &mut buffer[..expected.len()];
+        file.read_exact(found)?;
+        if found != expected {
+            return Ok(false);
+        }
+    }
+    Ok(file.read(&mut buffer)? == 0)
+}
+
+/// Processes take turns, and replace single files, which others may be using.
+fn mend(cache: &Path, folder: &Path, files: &Files) -> Result<()> {
+    let turn = File::create(cache.join("lock"))?;
+    turn.lock()?;
+    if folder.symlink_metadata().is_ok() && !folder.is_dir() {
+        fs::remove_file(folder)?;
+    }
+    fs::create_dir_all(folder)?;
+    let Some(Damage { strays, missing }) = survey(folder, files)? else { return Ok(()) };
+    for stray in strays {
+        let remove = if stray.file_type().is_dir() { fs::remove_dir_all } else { fs::remove_file };
+        remove(stray.into_path())?;
+    }
+    for (path, contents) in missing {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        output::write(&path, contents)?;
+    }
+    Ok(())
 }
 
 /// The user's cache, or a private temporary folder where the home folder is read-only, as it

@@ -1,12 +1,15 @@
 //! The `zesim` command.
 
+// The printing macros panic on a closed pipe.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod assets;
 mod commands;
-mod harness;
-mod journal;
-mod output;
+mod console;
+mod driver_args;
 
 use clap::{CommandFactory, Parser};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// A Level Zero driver that needs no GPU, a conformance suite for Level Zero drivers, and tools
@@ -41,7 +44,7 @@ enum Command {
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
-    Worker(harness::worker::Args),
+    Worker(commands::worker::Args),
 }
 
 fn main() -> ExitCode {
@@ -58,15 +61,11 @@ fn main() -> ExitCode {
         Command::Link(args) => commands::link::run(args),
         Command::Bundle(args) => commands::bundle::run(args),
         Command::Wrap(args) => commands::wrap::run(args),
-        Command::Worker(args) => harness::worker::run(args),
+        Command::Worker(args) => commands::worker::run(args),
         Command::Completions { shell } => {
-            clap_complete::generate(
-                shell,
-                &mut Command::command(),
-                "zesim",
-                &mut std::io::stdout(),
-            );
-            Ok(ExitCode::SUCCESS)
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "zesim", &mut script);
+            io::stdout().write_all(&script).map(|()| ExitCode::SUCCESS).map_err(Into::into)
         }
     };
     outcome.unwrap_or_else(|error| {
@@ -74,13 +73,13 @@ fn main() -> ExitCode {
             usage.exit();
         }
         if !is_closed_pipe(&error) {
-            eprintln!("error: {error:#}");
+            console::error(format!("{error:#}"));
         }
         ExitCode::FAILURE
     })
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let cause = error.downcast_ref::<std::io::Error>();
-    cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
+    let cause = error.downcast_ref::<io::Error>();
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

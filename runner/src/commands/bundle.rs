@@ -52,7 +52,7 @@ pub fn pack(
     let contents = images.iter().map(|image| read(&image.path)).collect::<Result<Vec<_>>>()?;
     let targets = images.iter().map(|image| image.target.as_str());
     let images: Vec<_> = targets.zip(contents.iter().map(Vec::as_slice)).collect();
-    crate::output::write(output, packer(&images)?)?;
+    zesim_conformance::output::write(output, packer(&images)?)?;
     Ok(ExitCode::SUCCESS)
 }
 

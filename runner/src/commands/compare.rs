@@ -1,15 +1,10 @@
 //! `zesim compare`: runs a SYCL program on the build path, then under forced link.
 
-mod run;
-mod trace;
-mod verdict;
-
 use super::exec::Simulation;
-use run::Runner;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use verdict::Verdict;
+use zesim_conformance::compare::{Runner, Verdict};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 only if the link path ran and gave the same result.")]
@@ -26,7 +21,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let runner = Runner::new(&args);
+    let variables = args.simulation.variables()?;
+    let runner = Runner::new(&args.program, &variables, &args.ignore);
     let (build, link) = (runner.run(false)?, runner.run(true)?);
     let verdict = Verdict::of(&build, &link);
     let mut stdout = io::stdout().lock();

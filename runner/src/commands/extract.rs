@@ -1,11 +1,14 @@
 //! `zesim extract`.
 
+use crate::console;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use zesim_conformance::notice::{Notice, counted};
+use zesim_conformance::output;
 use zesim_offload::{ArchiveWriter, Entry, Image, Kind, Target};
 
 #[derive(clap::Args)]
@@ -33,10 +36,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (_, Some(archive)) => (to_archive(&args, archive)?, archive),
         (None, None) => unreachable!("clap requires a destination"),
     };
+    let wrote = format!("wrote {} to {}", counted(count, "image"), destination.display());
     match count {
-        0 => eprintln!("warning: {} holds no device images", args.file.display()),
-        1 => eprintln!("wrote 1 image to {}", destination.display()),
-        _ => eprintln!("wrote {count} images to {}", destination.display()),
+        0 => console::warn(format!("{} holds no device images", args.file.display())),
+        _ => console::tell(Notice::Progress(wrote)),
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -135,6 +138,6 @@ fn to_archive(args: &Args, path: &Path) -> Result<usize> {
     })?;
     // A member is a bare image, so nothing could tell two targets apart again.
     Target::only_one(targets.values()).with_context(|| args.file.display().to_string())?;
-    crate::output::write_with(path, |file| archive.finish(file))?;
+    output::write_with(path, |file| archive.finish(file))?;
     Ok(count)
 }

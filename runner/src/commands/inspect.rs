@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     out.flush()?;
     let problems: Vec<_> = images(&rows).filter_map(|image| image.problem.as_ref()).collect();
-    problems.iter().for_each(|problem| eprintln!("error: {problem}"));
+    problems.iter().for_each(crate::console::error);
     Ok(if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

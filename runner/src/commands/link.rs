@@ -2,6 +2,7 @@
 
 mod response;
 
+use crate::console;
 use anyhow::{Context, Result, bail, ensure};
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args as _, FromArgMatches};
@@ -9,6 +10,8 @@ use rayon::prelude::*;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use zesim_conformance::notice::Notice;
+use zesim_conformance::output;
 use zesim_offload::{Input, Request, Selected, Selection};
 use zesim_spirv::{LinkInput, LinkOptions, Linked, Module, demangle};
 
@@ -61,7 +64,7 @@ pub fn run(_: Args) -> Result<ExitCode> {
     let output = args.output.as_deref().ok_or_else(no_output)?;
 
     let mut selection = zesim_offload::select(&args.request(&matches)?)?;
-    selection.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    selection.warnings.iter().for_each(console::warn);
     ensure!(!selection.images.is_empty(), "the link takes no device code from these inputs");
     let member_reasons: Vec<_> = args.why.iter().map(|name| selection.why(name)).collect();
     let modules = parse_images(&mut selection)?;
@@ -78,7 +81,7 @@ pub fn run(_: Args) -> Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         Err(log) => {
-            eprintln!("{log}");
+            console::write_line(log);
             Ok(ExitCode::FAILURE)
         }
     }
@@ -161,19 +164,20 @@ fn print_why(
 
 fn warn_about(linked: &Linked, inputs: &[LinkInput], options: LinkOptions) {
     if !options.library && inputs.iter().all(|input| input.module.kernels().next().is_none()) {
-        eprintln!("warning: the inputs have no kernels; pass --library to keep their exports");
+        console::warn("the inputs have no kernels; pass --library to keep their exports");
     }
     for import in &linked.unresolved {
-        eprintln!("note: `{}` is left for a later link", demangle(&import.name));
+        let name = demangle(&import.name);
+        console::tell(Notice::Note(format!("`{name}` is left for a later link")));
     }
 }
 
 fn write_module(path: &Path, linked: &Linked) -> Result<()> {
     if !is_text(path) {
-        return crate::output::write(path, linked.as_bytes());
+        return output::write(path, linked.as_bytes());
     }
     match linked.to_module() {
-        Ok(module) => crate::output::write(path, zesim_spirv::disassemble(&module)),
+        Ok(module) => output::write(path, zesim_spirv::disassemble(&module)),
         Err(error) => bail!("cannot print {}: {error}", path.display()),
     }
 }

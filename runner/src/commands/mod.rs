@@ -11,4 +11,5 @@ pub mod quirks;
 pub mod reduce;
 pub mod report;
 pub mod test;
+pub mod worker;
 pub mod wrap;

@@ -1,12 +1,12 @@
 //! `zesim report`.
 
-use crate::output;
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use zesim_conformance::output;
 use zesim_reports::Results;
 
 const RESULTS: &str = "results.json";

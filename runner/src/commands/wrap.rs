@@ -37,11 +37,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for NamedImage { target, .. } in args.images.iter().filter(|_| kind == WrapKind::Sycl) {
         let parsed = Target::parse(target);
         if parsed.is_known() && parsed.architecture() != target {
-            eprintln!(
-                "warning: DPC++'s runtime will not use an image for `{target}`; it looks for a bare \
+            crate::console::warn(format!(
+                "DPC++'s runtime will not use an image for `{target}`; it looks for a bare \
                  architecture, such as `{}`",
                 parsed.architecture()
-            );
+            ));
         }
     }
     pack(&args.images, &args.output, |images| zesim_offload::wrap(kind, images))

@@ -1,12 +1,12 @@
 //! The options that shape the simulation, and the environment that they become.
 
-use super::loader;
 use anyhow::{Result, ensure};
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, PathBuf};
 use std::time::Duration;
+use zesim_conformance::loader;
 use zesim_control::{Checks, Fault, Pattern, Profile, Quirk, Quirks, Settings, parse_seconds};
 
 pub type Variables = Vec<(&'static str, OsString)>;

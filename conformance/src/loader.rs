@@ -1,6 +1,6 @@
 //! Chooses the Level Zero loader, and explains its absence.
 
-use super::simulation::Variables;
+use crate::notice::Notice;
 use anyhow::{Context, Result, anyhow, ensure};
 use libloading::Library;
 use std::env;
@@ -14,7 +14,7 @@ const NAME: &str = "libze_loader.so.1";
 
 /// The variables that make a program use `file`. Only a preloaded library overrides the one that
 /// the SYCL runtime keeps in its own folder.
-pub fn select(file: &Path) -> Result<Variables> {
+pub fn select(file: &Path) -> Result<Vec<(&'static str, OsString)>> {
     let file = path::absolute(file)?;
     check(file.as_os_str()).with_context(|| format!("cannot use the loader {}", file.display()))?;
     let folder = file.parent().unwrap_or(&file);
@@ -39,13 +39,12 @@ pub fn select(file: &Path) -> Result<Variables> {
 }
 
 /// To be called when a program never loaded the driver: says why, if the loader is the cause.
-pub fn explain_absence() {
-    if let Err(cause) = check(NAME.as_ref()) {
-        eprintln!(
-            "warning: the program did not load the simulator, and no Level Zero loader works \
-             here ({cause:#}). {LOADER_ADVICE}"
-        );
-    }
+pub fn explain_absence() -> Option<Notice> {
+    let cause = check(NAME.as_ref()).err()?;
+    Some(Notice::Warning(format!(
+        "the program did not load the simulator, and no Level Zero loader works here \
+         ({cause:#}). {LOADER_ADVICE}"
+    )))
 }
 
 fn check(file: &OsStr) -> Result<()> {

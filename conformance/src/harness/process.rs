@@ -2,6 +2,7 @@
 
 use super::Target;
 use super::worker::Message;
+use crate::{Case, Event, Library, Mode, Outcome};
 use anyhow::{Context, Result};
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
@@ -10,7 +11,6 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use tempfile::NamedTempFile;
 use wait_timeout::ChildExt;
-use zesim_conformance::{Case, Event, Library, Mode, Outcome};
 
 /// Of a process's output, only this much of the end is kept.
 const OUTPUT_LIMIT: u64 = 64 << 10;

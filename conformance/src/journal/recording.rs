@@ -1,16 +1,16 @@
 //! Turns a program's module calls into a case.
 
-use super::Run;
 use super::history::{History, ModuleCall};
+use super::invocation::Invocation;
+use crate::case::{
+    self, Action, Case, Class, Constant, Create, DynamicLink, Expect, FunctionPointer,
+    GlobalPointer, Hex, Kernel, Number, Step, Values,
+};
 use anyhow::{Result, anyhow};
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fs, mem};
-use zesim_conformance::case::{
-    self, Action, Case, Class, Constant, Create, DynamicLink, Expect, FunctionPointer,
-    GlobalPointer, Hex, Kernel, Number, Step, Values,
-};
 use zesim_control::journal::{self, Call, Format, Journal, Outcome};
 use zesim_control::{Profile, native};
 
@@ -19,12 +19,12 @@ use zesim_control::{Profile, native};
 pub fn write(
     history: &History,
     journal: &Journal,
-    run: &Run,
+    invocation: &Invocation,
     folder: &Path,
 ) -> Result<Option<PathBuf>> {
     let (path, inputs) = claim_name(folder)?;
     let mut recorder = Recorder::new(journal, folder, &inputs);
-    let written = recorder.case(history, run).and_then(|case| {
+    let written = recorder.case(history, invocation).and_then(|case| {
         let Some(case) = case else { return Ok(None) };
         crate::output::write(&path, case.to_yaml())?;
         Ok(Some(path))
@@ -68,7 +68,7 @@ impl<'a> Recorder<'a> {
         Self { journal, folder, inputs, files: HashMap::new(), steps: Vec::new(), devices: 0 }
     }
 
-    fn case(&mut self, history: &History, run: &Run) -> Result<Option<Case>> {
+    fn case(&mut self, history: &History, invocation: &Invocation) -> Result<Option<Case>> {
         for call in history.calls.iter().filter(|call| can_replay(call)) {
             let step = Step::new(self.action(call)?, expectation(call)?);
             self.steps.push(step);
@@ -76,10 +76,11 @@ impl<'a> Recorder<'a> {
         if self.steps.is_empty() {
             return Ok(None);
         }
-        let title = format!("The module calls of `{}`", run.command_line.replace('\n', " "));
+        let title = format!("The module calls of `{}`", invocation.command_line.replace('\n', " "));
         let mut case = Case::new(title, Class::Spec, mem::take(&mut self.steps));
         case.requires.devices = if self.devices > 1 { self.devices } else { 0 };
-        case.device = run.device.as_ref().map(|name| self.profile(name.as_ref())).transpose()?;
+        case.device =
+            invocation.device.as_ref().map(|name| self.profile(name.as_ref())).transpose()?;
         Ok(Some(case))
     }
 

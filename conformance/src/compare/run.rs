@@ -1,11 +1,10 @@
 //! One run of the program under `zesim exec`, with the runtime's trace switched on.
 
-use super::Args;
 use super::trace::Trace;
-use crate::journal::counted;
 use crate::journal::summary::Summary;
+use crate::notice::counted;
 use anyhow::{Context, Result, bail};
-use std::ffi::CString;
+use std::ffi::{CString, OsString};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -32,14 +31,21 @@ impl fmt::Display for Run {
 }
 
 pub struct Runner<'a> {
-    args: &'a Args,
+    program: &'a [OsString],
+    variables: &'a [(&'static str, OsString)],
+    /// Output lines that hold one of these texts are not compared.
+    ignored: &'a [String],
     /// What has been read from standard input, so that both runs get it.
     input: Arc<Mutex<Vec<u8>>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(args: &'a Args) -> Self {
-        Self { args, input: Arc::default() }
+    pub fn new(
+        program: &'a [OsString],
+        variables: &'a [(&'static str, OsString)],
+        ignored: &'a [String],
+    ) -> Self {
+        Self { program, variables, ignored, input: Arc::default() }
     }
 
     pub fn run(&self, force_link: bool) -> Result<Run> {
@@ -47,8 +53,8 @@ impl<'a> Runner<'a> {
         let (summary, pipe) = (folder.path().join("summary.json"), folder.path().join("trace"));
         let mut command = Command::new(env::current_exe()?);
         command.arg("exec").arg("--summary").arg(&summary);
-        command.args(force_link.then_some("--force-link")).arg("--").args(&self.args.program);
-        command.envs(self.args.simulation.variables()?).env_remove("SYCL_FORCE_LINK");
+        command.args(force_link.then_some("--force-link")).arg("--").args(self.program);
+        command.envs(self.variables.iter().cloned()).env_remove("SYCL_FORCE_LINK");
 
         let (output, mut trace) = with_trace(&mut command, &pipe, |command| self.output(command))?;
         let Ok(summary) = fs::read(summary) else {
@@ -82,7 +88,7 @@ impl<'a> Runner<'a> {
     fn lines(&self, output: &[u8], trace: &mut Trace) -> Vec<Vec<u8>> {
         let lines = output.split_inclusive(|&byte| byte == b'\n').filter(|line| {
             let text = String::from_utf8_lossy(line);
-            !trace.read(text.trim_end()) && !self.args.ignore.iter().any(|it| text.contains(it))
+            !trace.read(text.trim_end()) && !self.ignored.iter().any(|it| text.contains(it))
         });
         lines.map(<[u8]>::to_vec).collect()
     }

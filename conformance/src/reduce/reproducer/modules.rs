@@ -1,11 +1,11 @@
 //! The C for the steps that make module calls.
 
 use super::{Kind, Program, data_literal, emit, literal};
-use anyhow::{Result, anyhow, ensure};
-use zesim_conformance::case::{
+use crate::case::{
     Constant, Create, Destroy, DynamicLink, Expect, Format, FunctionPointer, GlobalPointer, Input,
     InspectLinkage, Kernel, KernelName, Parameter, Properties, Query,
 };
+use anyhow::{Result, anyhow, ensure};
 
 /// The C expressions for one input's fields.
 struct Fields {

@@ -5,11 +5,11 @@
 mod memory;
 mod modules;
 
+use crate::case::{Action, Code, Element, Expect, Step};
 use crate::harness::Target;
+use crate::{Case, Mode};
 use anyhow::{Result, bail};
 use std::fmt::Write;
-use zesim_conformance::case::{Action, Code, Element, Expect, Step};
-use zesim_conformance::{Case, Mode};
 
 const SUPPORT: &str = include_str!("support.c");
 

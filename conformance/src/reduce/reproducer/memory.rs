@@ -1,10 +1,10 @@
 //! The C for the steps that launch kernels and use memory.
 
 use super::{Kind, Program, data_literal, emit, literal};
-use anyhow::{Context, Result, anyhow, ensure};
-use zesim_conformance::case::{
+use crate::case::{
     Allocate, Argument, Data, Element, Expect, Free, Launch, Memory, MemoryCopy, Read,
 };
+use anyhow::{Context, Result, anyhow, ensure};
 
 fn required(data: Result<Option<Data>, String>) -> Result<Data> {
     data.map_err(|problem| anyhow!(problem))?.context("the step has no values")

@@ -1,10 +1,10 @@
 //! The ways to make a case smaller without touching its SPIR-V.
 
 use super::workspace::Workspace;
+use crate::Case;
+use crate::case::{Action, Code, Create, Expect, Input, Step};
 use std::collections::HashSet;
 use std::ops::Range;
-use zesim_conformance::Case;
-use zesim_conformance::case::{Action, Code, Create, Expect, Input, Step};
 
 /// Walks the parts of one kind, and drops each for which its second argument answers true.
 #[derive(Clone, Copy)]

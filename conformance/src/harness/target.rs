@@ -1,17 +1,16 @@
 //! The driver under test, and how a process reaches it.
 
-use crate::assets;
+use crate::Library;
 use anyhow::{Context, Result};
-use clap::error::ErrorKind;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
-use zesim_conformance::Library;
 use zesim_control::{Quirk, Quirks, Settings};
 
 const SYSTEM_LOADER: &str = "libze_loader.so.1";
 const INTEL_DRIVER: &str = "libze_intel_gpu.so.1";
-const DEFAULT_TIMEOUT: &str = "30";
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// With these, Intel's driver compiles and links without hardware, and executes nothing.
 const INTEL_OFFLINE: [(&str, &str); 4] = [
@@ -21,25 +20,16 @@ const INTEL_OFFLINE: [(&str, &str); 4] = [
     ("AUBDumpCaptureFileName", "/dev/null"),
 ];
 
-#[derive(clap::Args)]
-pub struct DriverArgs {
-    /// The driver: sim, system (what the loader finds), intel-offline, or a driver library
-    #[arg(long, default_value = "sim", value_name = "sim|system|intel-offline|FILE.so")]
-    #[arg(value_parser = parse_driver)]
-    driver: Driver,
-    /// Reach the driver through this Level Zero loader
-    #[arg(long, value_name = "FILE")]
-    loader: Option<PathBuf>,
-    /// Make the simulator imitate a real driver's bug; `zesim quirks` lists them
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    quirk: Vec<Quirk>,
-    /// End a case's process after this long
-    #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = parse_timeout)]
-    timeout: Duration,
+/// What the user asked for.
+pub struct Choice {
+    pub driver: Driver,
+    pub loader: Option<PathBuf>,
+    pub quirks: Vec<Quirk>,
+    pub timeout: Duration,
 }
 
 #[derive(Clone, PartialEq)]
-enum Driver {
+pub enum Driver {
     Sim,
     System,
     IntelOffline,
@@ -57,18 +47,11 @@ pub struct Target {
     pub options: Vec<String>,
 }
 
-impl DriverArgs {
-    pub fn has_quirks(&self) -> bool {
-        !self.quirk.is_empty()
-    }
-
-    pub fn target(&self) -> Result<Target> {
-        if self.has_quirks() && matches!(self.driver, Driver::System | Driver::IntelOffline) {
-            let message = "--quirk changes the simulator, so it needs --driver sim\n";
-            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message).into());
-        }
+impl Choice {
+    /// `simulator` gives the path of our own driver, and is called only if that is the choice.
+    pub fn target(&self, simulator: impl FnOnce() -> Result<PathBuf>) -> Result<Target> {
         let (name, file) = match &self.driver {
-            Driver::Sim => ("sim".into(), Some(assets::driver()?)),
+            Driver::Sim => ("sim".into(), Some(simulator()?)),
             Driver::System => ("system".into(), None),
             Driver::IntelOffline => ("intel-offline".into(), Some(INTEL_DRIVER.into())),
             Driver::File(path) => (path.display().to_string(), Some(existing(path)?)),
@@ -97,13 +80,13 @@ impl DriverArgs {
                 target.set("ZE_ENABLE_ALT_DRIVERS", file);
             }
         }
-        if self.has_quirks() {
-            let quirks = Quirks::from_iter(self.quirk.iter().copied()).to_string();
+        if !self.quirks.is_empty() {
+            let quirks = Quirks::from_iter(self.quirks.iter().copied()).to_string();
             target.label += &format!(" with {quirks}");
             target.add_option("--quirk", &quirks);
             target.set(Settings::QUIRKS, quirks);
         }
-        if Ok(self.timeout) != parse_timeout(DEFAULT_TIMEOUT) {
+        if self.timeout != DEFAULT_TIMEOUT {
             target.add_option("--timeout", self.timeout.as_secs_f64());
         }
         Ok(target)
@@ -125,17 +108,16 @@ fn existing(path: &Path) -> Result<PathBuf> {
     path.canonicalize().with_context(|| format!("cannot open {}", path.display()))
 }
 
-fn parse_driver(text: &str) -> Result<Driver, String> {
-    match text {
-        "sim" => Ok(Driver::Sim),
-        "system" => Ok(Driver::System),
-        "intel-offline" => Ok(Driver::IntelOffline),
-        _ if text.contains(['/', '.']) => Ok(Driver::File(text.into())),
-        _ => Err("expected sim, system, intel-offline or the path of a driver library".into()),
-    }
-}
+impl FromStr for Driver {
+    type Err = &'static str;
 
-fn parse_timeout(text: &str) -> Result<Duration, String> {
-    let timeout = zesim_control::parse_seconds(text)?;
-    if timeout.is_zero() { Err("the limit must be above 0".into()) } else { Ok(timeout) }
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "sim" => Ok(Self::Sim),
+            "system" => Ok(Self::System),
+            "intel-offline" => Ok(Self::IntelOffline),
+            _ if text.contains(['/', '.']) => Ok(Self::File(text.into())),
+            _ => Err("expected sim, system, intel-offline or the path of a driver library"),
+        }
+    }
 }

@@ -5,4 +5,4 @@ mod target;
 pub mod worker;
 
 pub use process::{Ending, Run};
-pub use target::{DriverArgs, Target};
+pub use target::{Choice, DEFAULT_TIMEOUT, Driver, Target};

@@ -2,13 +2,13 @@
 
 use super::discover::Found;
 use crate::harness::{Ending, Run, Target};
+use crate::{Case, Event, Outcome, Verdict};
 use anyhow::{Result, bail};
-use zesim_conformance::{self as conformance, Case, Event, Outcome, Verdict};
 use zesim_reports::{Baseline, CaseResult, Class, Failure, Mode, Status, Step};
 
 pub struct Judge<'a> {
     pub target: &'a Target,
-    pub modes: &'a [conformance::Mode],
+    pub modes: &'a [crate::Mode],
     pub baseline: &'a Baseline,
     pub strict: bool,
     /// The cases are the built-in suite's, so a rerun names them by id.
@@ -95,8 +95,8 @@ impl Judge<'_> {
         if let Ok(case) = &found.case {
             (result.title, result.rules) = (case.title.clone(), case.rules.clone());
             result.class = match case.class {
-                conformance::Class::Spec => Class::Spec,
-                conformance::Class::Advisory => Class::Advisory,
+                crate::Class::Spec => Class::Spec,
+                crate::Class::Advisory => Class::Advisory,
             };
         }
         result
@@ -129,14 +129,14 @@ impl Judge<'_> {
     }
 }
 
-fn reported(mode: conformance::Mode) -> Mode {
+fn reported(mode: crate::Mode) -> Mode {
     match mode {
-        conformance::Mode::Build => Mode::Build,
-        conformance::Mode::Link => Mode::Link,
+        crate::Mode::Build => Mode::Build,
+        crate::Mode::Link => Mode::Link,
     }
 }
 
-fn mismatch(missed: &conformance::Failure) -> Failure {
+fn mismatch(missed: &crate::Failure) -> Failure {
     let mut failure = Failure::default();
     (failure.file, failure.line) = (missed.file.display().to_string(), Some(missed.line));
     (failure.message, failure.log) = (missed.subject.clone(), missed.log.clone());

@@ -1,12 +1,12 @@
 //! Finds case files, names them and picks among them.
 
+use crate::{Case, LoadError};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use walkdir::{DirEntry, WalkDir};
-use zesim_conformance::{Case, LoadError};
 
 pub struct Found {
     /// `FOLDER/NAME`, however the case was reached, so that one baseline serves every run.

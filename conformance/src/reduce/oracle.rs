@@ -3,13 +3,14 @@
 use super::reproducer::Setting;
 use super::symptom::Symptom;
 use super::workspace::{Workspace, is_plain_call};
-use crate::assets;
+use crate::case::{Action, Code, Expect, Step};
 use crate::harness::{Ending, Run, Target};
 use crate::journal;
-use anyhow::{Context, Result, bail};
+use crate::notice::{Listener, Notice};
+use crate::{Case, Event, Library, Mode, Outcome, Verdict};
+use anyhow::{Result, bail};
 use std::collections::HashSet;
-use zesim_conformance::case::{Action, Code, Expect, Step};
-use zesim_conformance::{Case, Event, Library, Mode, Outcome, Verdict};
+use std::path::Path;
 use zesim_control::Settings;
 
 pub struct Oracle<'a> {
@@ -29,10 +30,14 @@ impl<'a> Oracle<'a> {
     /// Finds the failure, and returns the case up to it with its inputs in `workspace`.
     pub fn start(
         target: &'a Target,
+        simulator: &Path,
+        listener: Listener,
         workspace: &mut Workspace,
         original: &Case,
     ) -> Result<(Self, Case)> {
         let (mode, run, symptom) = first_failure(target, original)?;
+        let (step, subject) = (symptom.step + 1, symptom.subject());
+        listener(Notice::Progress(format!("in mode {mode}, step {step} goes wrong: {subject}")));
         let is_simulator =
             run.events.iter().any(|it| matches!(it, Event::Connected { simulator: true, .. }));
         let mut case = original.clone();
@@ -57,21 +62,27 @@ impl<'a> Oracle<'a> {
             bail!("{} does not fail in the same way twice", original.path.display());
         }
         if !case.steps.iter().all(|step| is_plain_call(&step.action)) {
-            case = oracle.as_plain_calls(&case, workspace)?.unwrap_or(case);
+            case = oracle.as_plain_calls(&case, simulator, workspace)?.unwrap_or(case);
         }
-        let control = plain_simulator(target)?;
+        let control = plain_simulator(simulator, target);
         if passes(&control.run(&case, mode)?) {
             oracle.control = Some(control);
         } else {
-            eprintln!("note: the simulator fails this case too, so check that the result is fair");
+            let note = "the simulator fails this case too, so check that the result is fair";
+            listener(Notice::Note(note.into()));
         }
         Ok((oracle, case))
     }
 
     /// Replaces the steps of the runtime's model by the calls that they make on the simulator.
-    fn as_plain_calls(&mut self, case: &Case, workspace: &mut Workspace) -> Result<Option<Case>> {
+    fn as_plain_calls(
+        &mut self,
+        case: &Case,
+        simulator: &Path,
+        workspace: &mut Workspace,
+    ) -> Result<Option<Case>> {
         let folder = tempfile::tempdir()?;
-        let mut simulator = plain_simulator(self.target)?;
+        let mut simulator = plain_simulator(simulator, self.target);
         let recorded = journal::record_in(folder.path(), |journal| {
             simulator.variables.push((Settings::JOURNAL.to_owned(), journal.into()));
             simulator.run(case, self.mode).map(drop)
@@ -132,9 +143,9 @@ impl<'a> Oracle<'a> {
         })
     }
 
-    pub fn setting(&self, target: &'a Target) -> Setting<'a> {
+    pub fn setting(&self) -> Setting<'a> {
         Setting {
-            target,
+            target: self.target,
             mode: self.mode,
             is_simulator: self.is_simulator,
             executes: self.executes,
@@ -170,11 +181,6 @@ fn first_failure(target: &Target, case: &Case) -> Result<(Mode, Run, Symptom)> {
     for &mode in &case.modes {
         let run = target.run(case, mode)?;
         if let Some(symptom) = Symptom::of(&run) {
-            eprintln!(
-                "in mode {mode}, step {} goes wrong: {}",
-                symptom.step + 1,
-                symptom.subject()
-            );
             return Ok((mode, run, symptom));
         }
         match run.ending {
@@ -190,15 +196,15 @@ fn first_failure(target: &Target, case: &Case) -> Result<(Mode, Run, Symptom)> {
     bail!("{} {outcome} on {}, so there is nothing to reduce", case.path.display(), target.label)
 }
 
-fn plain_simulator(like: &Target) -> Result<Target> {
+fn plain_simulator(library: &Path, like: &Target) -> Target {
     let cleared = [Settings::QUIRKS, Settings::FAIL].map(|name| (name.to_owned(), "".into()));
-    Ok(Target {
+    Target {
         label: "sim".to_owned(),
-        library: Library::Driver(assets::driver().context("cannot unpack the simulator")?),
+        library: Library::Driver(library.to_owned()),
         variables: cleared.into(),
         timeout: like.timeout,
         options: Vec::new(),
-    })
+    }
 }
 
 fn passes(run: &Run) -> bool {

@@ -1,20 +1,18 @@
 //! `zesim test`.
 
-mod discover;
-mod judge;
-
-use crate::harness::DriverArgs;
-use crate::{assets, output};
+use crate::driver_args::DriverArgs;
+use crate::{assets, console};
 use anyhow::{Context, Result, ensure};
-use discover::{Found, Shard};
 use indicatif::{ProgressBar, ProgressStyle};
-use judge::Judge;
 use rayon::prelude::*;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use zesim_conformance::Mode;
+use zesim_conformance::notice::Notice;
+use zesim_conformance::suite::Judge;
+use zesim_conformance::suite::discover::{self, Found, Shard};
+use zesim_conformance::{Mode, output};
 use zesim_reports::{Baseline, Results};
 
 #[derive(clap::Args)]
@@ -102,7 +100,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         ensure!(all_read, "{} is not written, since a case cannot be read", path.display());
         baseline.update(&results);
         output::write(path, baseline.to_yaml())?;
-        eprintln!("wrote the baseline {}", path.display());
+        console::tell(Notice::Progress(format!("wrote the baseline {}", path.display())));
         passed = true;
     }
     write!(io::stdout(), "{}", results.summary())?;
@@ -176,7 +174,7 @@ fn list(cases: &[Found]) -> Result<ExitCode> {
         match &found.case {
             Ok(case) => writeln!(io::stdout(), "{}\t{}", found.id, case.title)?,
             Err(error) => {
-                eprintln!("error: {error}");
+                console::error(error);
                 status = ExitCode::FAILURE;
             }
         }

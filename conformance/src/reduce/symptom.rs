@@ -1,8 +1,8 @@
 //! What makes two failures the same one.
 
 use crate::harness::{Ending, Run};
+use crate::{Event, Failure, Outcome, Verdict};
 use std::collections::BTreeSet;
-use zesim_conformance::{Event, Failure, Outcome, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symptom {

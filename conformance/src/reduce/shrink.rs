@@ -4,19 +4,26 @@ use super::case_edits::{CASE_EDITS, create_mut, forget_kernels};
 use super::module_edits::{MODULE_EDITS, ModuleEdit};
 use super::oracle::Oracle;
 use super::workspace::Workspace;
+use crate::Case;
+use crate::case::Action;
+use crate::notice::{Listener, Notice};
 use anyhow::Result;
 use std::ops::Range;
-use zesim_conformance::Case;
-use zesim_conformance::case::Action;
 
 struct Shrinker<'a, 'b> {
     best: Case,
     oracle: &'a mut Oracle<'b>,
     workspace: &'a mut Workspace,
+    listener: Listener<'a>,
 }
 
-pub fn shrink(case: Case, oracle: &mut Oracle, workspace: &mut Workspace) -> Result<Case> {
-    let mut shrinker = Shrinker { best: case, oracle, workspace };
+pub fn shrink(
+    case: Case,
+    oracle: &mut Oracle,
+    workspace: &mut Workspace,
+    listener: Listener,
+) -> Result<Case> {
+    let mut shrinker = Shrinker { best: case, oracle, workspace, listener };
     loop {
         let before = shrinker.best.clone();
         for (name, edit) in CASE_EDITS {
@@ -77,7 +84,8 @@ impl Shrinker<'_, '_> {
             group = if group == 1 { 0 } else { group.div_ceil(2).min(count(self)) };
         }
         if has_shrunk {
-            eprintln!("dropped {name}, leaving {}", self.workspace.measure(&self.best));
+            let left = self.workspace.measure(&self.best);
+            (self.listener)(Notice::Progress(format!("dropped {name}, leaving {left}")));
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! The folder in which candidate cases and their inputs are stored.
 
-use crate::journal::counted;
+use crate::Case;
+use crate::case::{Action, Input};
+use crate::notice::counted;
 use crate::output;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
@@ -9,8 +11,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use tempfile::TempDir;
-use zesim_conformance::Case;
-use zesim_conformance::case::{Action, Input};
 use zesim_spirv::{Module, disassemble};
 
 const CASE_FILE: &str = "reduced.yaml";

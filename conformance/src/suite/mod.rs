@@ -1,0 +1,6 @@
+//! Finds the cases of a suite, runs them, and turns the runs into results.
+
+pub mod discover;
+mod judge;
+
+pub use judge::Judge;
