@@ -106,7 +106,9 @@ impl Module {
 
     fn symbol_from(&self, entry: &AnnotationEntry) -> Option<Symbol<'_>> {
         let annotation = self.annotation(entry);
-        if annotation.decoration != Decoration::LinkageAttributes as u32 {
+        if annotation.decoration != Decoration::LinkageAttributes as u32
+            || annotation.operands.last() == Some(&crate::grammar::INTERNAL_LINKAGE)
+        {
             return None;
         }
         let (id, name) = (entry.target, checked_name(annotation.operands));

@@ -6,8 +6,8 @@ mod unregistered;
 
 pub(crate) use extended::ExtendedSet;
 pub(crate) use operands::{Decoder, Expected, OperandError, Slot, is_id_kind};
-pub(crate) use unregistered::DRAFT_HOST_ACCESS;
 pub use unregistered::UNREGISTERED_OP;
+pub(crate) use unregistered::{DRAFT_HOST_ACCESS, INTERNAL_LINKAGE};
 
 use crate::Op;
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind, OperandQuantifier};

@@ -11,6 +11,9 @@ pub const UNREGISTERED_OP: Op = Op::ImageSparseSampleProjImplicitLod;
 /// The draft number of the `HostAccessINTEL` decoration, which DPC++ still uses.
 pub(crate) const DRAFT_HOST_ACCESS: u32 = 6147;
 
+/// A linkage type that stands for none. Khronos's translator 15 gives it to helpers of its own.
+pub(crate) const INTERNAL_LINKAGE: u32 = 0x7fff_fffe;
+
 /// Operands are `t` result type, `r` result, `i` id, `o` optional id, `l` literal and `m`
 /// optional memory operands.
 const INSTRUCTIONS: [(u16, &str, &str); 12] = [

@@ -140,7 +140,10 @@ fn check_name(words: &[u32]) -> Result<(), String> {
 fn check_linkage(module: &Module, target: Id, operands: &[u32]) -> Result<(), String> {
     check_name(operands)?;
     let number = operands[operands.len() - 1];
-    let linkage = LinkageType::from_u32(number).ok_or(format!("{number} is not a linkage type"))?;
+    let linkage = match number {
+        grammar::INTERNAL_LINKAGE => LinkageType::Export,
+        _ => LinkageType::from_u32(number).ok_or(format!("{number} is not a linkage type"))?,
+    };
     match module.function(target) {
         Some(function) if function.is_declaration() && linkage != LinkageType::Import => {
             Err(format!("%{target} is exported, but has no body"))
