@@ -15,18 +15,26 @@ fn main() -> ExitCode {
         .filter(|path| path.extension().is_some_and(|suffix| suffix == "yaml"))
         .map(|path| {
             let id = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
-            Trial::ignorable_test(id, move || run(&path))
+            let is_about_kernels = id.starts_with("execution/") || id.starts_with("checks/");
+            Trial::ignorable_test(id, move || {
+                for code in ["scalar", "simd"].into_iter().filter(|_| is_about_kernels) {
+                    run(&path, code)?;
+                }
+                run(&path, "")
+            })
         });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
-fn run(case: &Path) -> Result<Completion, Failed> {
+/// `code` is the value of `ZESIM_CODE`.
+fn run(case: &Path, code: &str) -> Result<Completion, Failed> {
     let report = tempfile::tempdir()?;
     let mut zesim = Command::new(env!("CARGO_BIN_EXE_zesim"));
     zesim.args(["test", "--strict", "--mode", "both", "--report"]).args([report.path(), case]);
-    let output = zesim.output()?;
+    let output = zesim.env("ZESIM_CODE", code).output()?;
     if !output.status.success() {
-        return Err(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into());
+        let text = [output.stdout, output.stderr].concat();
+        return Err(format!("ZESIM_CODE={code}\n{}", String::from_utf8_lossy(&text)).into());
     }
     let results = Results::from_json(&std::fs::read(report.path().join("results.json"))?)?;
     Ok(match results.cases().iter().find(|result| result.status == Status::Skip) {

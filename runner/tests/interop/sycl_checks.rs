@@ -49,6 +49,8 @@ fn is_caught(bug: &str, words: &[&str]) -> Found<()> {
         assert!(stdout.ends_with("survived\n"), "{output}");
         assert_eq!(stderr.matches("zesim: error:").count(), 1, "{output}");
         let summary = std::fs::read_to_string(path).unwrap();
+        let standard_line = "global id: [42,0,0], local id: [";
+        assert_eq!(stderr.contains(standard_line), bug == "failed-assert", "{output}");
         for word in words {
             assert!(stderr.contains(word) && summary.contains(word), "no {word:?} on {output}");
         }

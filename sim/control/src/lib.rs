@@ -20,5 +20,5 @@ pub use finding::{Finding, Severity};
 pub use pattern::Pattern;
 pub use profile::{Capabilities, DeviceProfile, MemoryAccess, Profile, ProfileError};
 pub use quirk::{Quirk, Quirks, UnknownQuirk};
-pub use settings::{Settings, SettingsError, parse_seconds};
+pub use settings::{Code, Settings, SettingsError, parse_seconds};
 pub use topology::{Card, Hierarchy};

@@ -21,6 +21,14 @@ pub struct Settings {
     /// How long a kernel may run, and a wait may last while nothing runs.
     pub timeout: Option<Duration>,
     pub journal: Option<PathBuf>,
+    /// The machine code that kernels must run as. `None` leaves the choice to the engine.
+    pub code: Option<Code>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Scalar,
+    Simd,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +48,7 @@ impl Settings {
     pub const CHECKS: &str = "ZESIM_CHECKS";
     pub const KEEP_GOING: &str = "ZESIM_KEEP_GOING";
     pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
+    pub const CODE: &str = "ZESIM_CODE";
     pub const JOURNAL: &str = "ZESIM_JOURNAL";
 
     /// The devices of the profile that the program sees.
@@ -76,6 +85,12 @@ impl Settings {
             timeout: read(get, Self::TIMEOUT, "60", |seconds| {
                 let limit = parse_seconds(&seconds.to_string_lossy())?;
                 Ok(Some(limit).filter(|limit| !limit.is_zero()))
+            })?,
+            code: read(get, Self::CODE, "", |code| match code.to_str() {
+                Some("") => Ok(None),
+                Some("scalar") => Ok(Some(Code::Scalar)),
+                Some("simd") => Ok(Some(Code::Simd)),
+                _ => Err(format!("`{}` is not scalar or simd", code.display()).into()),
             })?,
             journal: get(Self::JOURNAL).map(PathBuf::from),
         })
@@ -124,6 +139,7 @@ mod tests {
 
     #[rstest]
     #[case("ZESIM_CHECKS", "off")]
+    #[case("ZESIM_CODE", "vector")]
     #[case("ZESIM_TIMEOUT", "-1")]
     #[case("ZESIM_TIMEOUT", "NaN")]
     #[case("ZESIM_DEVICE", "no-such-profile")]

@@ -76,6 +76,10 @@ impl Kernel {
         self.code.required_sub_group_size()
     }
 
+    pub fn required_sub_group_count(&self) -> Option<u32> {
+        self.code.required_sub_group_count()
+    }
+
     pub fn sub_group_size(&self) -> u32 {
         self.required_sub_group_size().unwrap_or(self.device.sub_group_size())
     }
@@ -176,6 +180,14 @@ impl Kernel {
             profile.sub_group_sizes
         );
         let Setup { group_size, offset, .. } = *setup;
+        let count = volume(group_size).div_ceil(self.sub_group_size().into());
+        let required = self.required_sub_group_count().map_or(count, u128::from);
+        require!(
+            count == required,
+            InvalidGroupSize,
+            "kernel `{}` requires {required} sub-groups, but a group of {group_size:?} has {count}",
+            self.readable_name()
+        );
         Ok(Operation::launch(
             Launch { kernel: self.clone(), arguments, group_size, offset },
             groups,
@@ -235,6 +247,10 @@ impl Launch {
                 checks: platform.checks(Check::Bounds),
                 timeout: platform.settings.timeout,
                 sub_group_size: kernel.device.sub_group_size(),
+                code: platform.settings.code.map(|code| match code {
+                    zesim_control::Code::Scalar => zesim_exec::Code::Scalar,
+                    zesim_control::Code::Simd => zesim_exec::Code::Simd,
+                }),
             },
         };
         // SAFETY: the caller's promise.

@@ -25,11 +25,19 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// A power of two up to 64, for kernels that require no size of their own.
     pub sub_group_size: u32,
+    /// The code to run, wherever the kernel allows it. `None` leaves the choice to the engine.
+    pub code: Option<Code>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Scalar,
+    Simd,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { checks: true, timeout: None, sub_group_size: 16 }
+        Self { checks: true, timeout: None, sub_group_size: 16, code: None }
     }
 }
 

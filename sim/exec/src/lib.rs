@@ -20,7 +20,7 @@ mod variables;
 
 pub use error::{BuildError, Fault, FaultKind};
 pub use image::{Parameter, supports};
-pub use launch::{Allocation, Allocations, Argument, Launch, Options, Range};
+pub use launch::{Allocation, Allocations, Argument, Code, Launch, Options, Range};
 pub use program::{Kernel, Program};
 pub use variables::{Variable, variable_at};
 

@@ -66,6 +66,14 @@ impl Loaded {
         }
     }
 
+    fn try_doubtful_code(self: &Arc<Self>) -> Result<()> {
+        let trials = self.image.trials();
+        let kernels = trials.kernels.into_iter().map(Root::Kernel);
+        let variant = Variant { checks: true, sub_group_size: 16, float_mode: <_>::default() };
+        (kernels.chain(trials.functions.into_iter().map(Root::Function)))
+            .try_for_each(|root| compile::unit(self, root, variant).map(drop))
+    }
+
     pub(crate) fn unit(self: &Arc<Self>, root: Root, variant: Variant) -> Result<Arc<Unit>> {
         let unit = self.units.lock().entry((root, variant)).or_default().clone();
         let result = unit.get_or_init(|| compile::unit(self, root, variant).map(Arc::new)).clone();
@@ -82,7 +90,7 @@ impl Loaded {
 pub struct Program(Arc<Loaded>);
 
 impl Program {
-    /// Checks that every instruction is supported, and allocates and initialises the variables.
+    /// Checks that we can run the kernels, and allocates and initialises the variables.
     pub fn new(words: &[u32]) -> Result<Self, BuildError> {
         let image = Image::parse(words)?;
         let storage = Storage::new(&image)?;
@@ -90,6 +98,7 @@ impl Program {
             Arc::new(Loaded { image, storage, exporters: <_>::default(), units: <_>::default() });
         loaded.storage.register(Arc::downgrade(&loaded));
         loaded.relocate(|_| true);
+        loaded.try_doubtful_code()?;
         Ok(Self(loaded))
     }
 
@@ -158,6 +167,10 @@ impl Kernel {
         self.entry().sub_group_size
     }
 
+    pub fn required_sub_group_count(&self) -> Option<u32> {
+        self.entry().sub_group_count
+    }
+
     /// The bytes of local memory that its own variables take, without its arguments.
     pub fn local_memory_size(&self) -> u64 {
         compile::local_memory_size(&self.program, self.index)
@@ -169,8 +182,9 @@ impl Kernel {
             sub_group_size.is_power_of_two() && sub_group_size <= 64,
             "a sub-group size of {sub_group_size} is not supported"
         );
-        self.program
-            .unit(Root::Kernel(self.index), Variant { checks: options.checks, sub_group_size })
+        let float_mode = self.entry().float_mode;
+        let variant = Variant { checks: options.checks, sub_group_size, float_mode };
+        self.program.unit(Root::Kernel(self.index), variant)
     }
 
     /// Compiles the kernel now instead of at its first launch.

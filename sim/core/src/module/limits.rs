@@ -59,10 +59,12 @@ fn check_sub_groups(device: &Device, spirv: &Spirv) -> Vec<String> {
     let problems = modes.filter_map(|mode| {
         let &[kernel, mode, size] = mode.operands() else { return None };
         let sizes = &device.profile.sub_group_sizes;
-        (mode == ExecutionMode::SubgroupSize as u32 && !sizes.contains(&size)).then(|| {
-            let name = Quoted(&spirv.label(kernel));
-            format!("kernel {name} needs sub-group size {size}, but the device has {sizes:?}")
-        })
+        // DPC++ writes its named sizes, which any device has, as -1 and 0.
+        (mode == ExecutionMode::SubgroupSize as u32 && size as i32 > 0 && !sizes.contains(&size))
+            .then(|| {
+                let name = Quoted(&spirv.label(kernel));
+                format!("kernel {name} needs sub-group size {size}, but the device has {sizes:?}")
+            })
     });
     problems.collect()
 }

@@ -111,6 +111,7 @@ pub(crate) fn zeKernelGetProperties(
         requiredGroupSizeX: x,
         requiredGroupSizeY: y,
         requiredGroupSizeZ: z,
+        requiredNumSubGroups: kernel.required_sub_group_count().unwrap_or(0),
         requiredSubgroupSize: kernel.required_sub_group_size().unwrap_or(0),
         maxSubgroupSize: width,
         maxNumSubgroups: maxGroupSize.div_ceil(width.max(1)),

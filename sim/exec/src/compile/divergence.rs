@@ -73,10 +73,13 @@ impl Divergence {
             // Its paths meet no later than those of the branch that it depends on.
             return;
         }
+        // A block that an inner branch has marked may still lead to some that it has not.
+        let mut seen = EntitySet::new();
         let mut pending: Vec<Block> = flow.cfg.succ_iter(from).collect();
         while let Some(block) = pending.pop() {
             varying.extend(dfg.block_params(block));
-            if Some(block) != join && self.divergent.insert(block) {
+            if Some(block) != join && seen.insert(block) {
+                self.divergent.insert(block);
                 varying.extend(layout.block_insts(block).flat_map(|inst| dfg.inst_results(inst)));
                 pending.extend(flow.cfg.succ_iter(block));
             }

@@ -33,6 +33,7 @@ use crate::error::{Result, ensure, error};
 use crate::image::debug::Place;
 use crate::lower::ir::{Body, Cut, Pseudo};
 use crate::lower::{Shared, graph};
+use crate::ops::FloatMode;
 use crate::program::Loaded;
 use crate::run::{Action, Layout, Site};
 
@@ -64,6 +65,7 @@ pub(crate) enum Root {
 pub(crate) struct Variant {
     pub(crate) checks: bool,
     pub(crate) sub_group_size: u32,
+    pub(crate) float_mode: FloatMode,
 }
 
 /// What machine code points to.
@@ -93,7 +95,7 @@ pub(crate) struct Unit {
     pub(crate) signature: Signature,
     /// What the work-items in state `n + 1` wait for.
     pub(crate) cuts: Vec<Cut>,
-    /// Whether the first work-item's state stands for all.
+    /// Whether the code counts on the whole group reaching each cut together.
     pub(crate) in_step: bool,
     pub(crate) rows: usize,
     pub(crate) simd: Option<Candidate>,
@@ -184,7 +186,8 @@ pub(crate) fn local_memory_size(program: &Arc<Loaded>, kernel: usize) -> u64 {
         return 0;
     }
     let measured = guarded(|| {
-        let mut shared = Shared::new(&nodes, Variant { checks: false, sub_group_size: 1 }, 0);
+        let variant = Variant { checks: false, sub_group_size: 1, float_mode: kernel.float_mode };
+        let mut shared = Shared::new(&nodes, variant, 0);
         shared.lower(0, Some(kernel))?;
         let mut lowered = 0;
         while let Some(&node) = shared.called.get(lowered) {

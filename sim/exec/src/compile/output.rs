@@ -207,11 +207,10 @@ impl Output<'_> {
 
     /// Records where `count` work-items now wait.
     pub(super) fn set_state(&mut self, plan: &Plan, state: State, count: usize) {
-        let (address, count) = match plan.in_step {
-            _ if plan.stops.is_empty() => return,
-            true => (self.context, 1),
-            false => (self.element(2), count),
-        };
+        if plan.stops.is_empty() {
+            return;
+        }
+        let address = self.element(2);
         let (ty, step) = if count == 1 { (I16, 1) } else { (I64, 4) };
         let bits = (0..step).fold(0, |bits, _| bits << 16 | i64::from(state));
         let value = self.builder.ins().iconst(ty, bits);

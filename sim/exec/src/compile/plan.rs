@@ -38,8 +38,8 @@ pub(super) struct Plan {
     pub(super) slots: FxHashMap<Value, Slot>,
     /// The first rows carry the operands and results of group operations.
     pub(super) rows: usize,
-    /// Whether the whole group is sure to reach each stop together. It then has one state, and one
-    /// copy of each uniform value.
+    /// Whether the whole group is sure to reach each stop together. It then has one copy of each
+    /// uniform value.
     pub(super) in_step: bool,
     /// Only a kernel that stops, or that runs in SIMD lanes, needs it.
     liveness: OnceLock<Liveness>,

@@ -193,6 +193,7 @@ impl Image {
                 self.composite(ty, &vec![instruction.word(2)?; self.spelt_out(ty)? as usize])?
             }
             Op::ConstantFunctionPointerINTEL => {
+                self.pointed_to.push(instruction.word(2)?);
                 Constant::Address { symbol: instruction.word(2)?, offset: 0 }
             }
             Op::SpecConstantOp => {

@@ -1,23 +1,30 @@
 //! The decorations that change what a kernel computes or how it links.
 
 use rustc_hash::FxHashMap;
-use spirv::{BuiltIn, Decoration, FPRoundingMode, FunctionParameterAttribute, LinkageType, Op};
+use spirv::{
+    BuiltIn, Decoration, FPDenormMode, FPOperationMode, FPRoundingMode, FunctionParameterAttribute,
+    LinkageType, Op,
+};
 
-use super::{Id, Instruction};
-use crate::error::{Result, error};
-
-/// What DPC++ writes for `HostAccessINTEL`, from before that had a registered number.
-const OLD_HOST_ACCESS: u32 = 6147;
+use super::{Id, Instruction, audit};
+use crate::error::{Result, ensure, error};
+use crate::ops::FloatMode;
 
 #[derive(Clone, Default)]
 pub(crate) struct Decorated {
     pub(crate) linkage: Option<(String, LinkageType)>,
     pub(crate) host_name: Option<String>,
     pub(crate) built_in: Option<BuiltIn>,
+    /// True also for a built-in whose number we do not know.
+    pub(crate) is_built_in: bool,
     pub(crate) rounding: Option<FPRoundingMode>,
     /// In units of the last place.
     pub(crate) max_error: Option<f32>,
+    /// For a function's own instructions.
+    pub(crate) float_mode: FloatMode,
     pub(crate) alignment: u32,
+    pub(crate) alignment_id: Option<Id>,
+    pub(crate) volatile: bool,
     pub(crate) saturated: bool,
     pub(crate) packed: bool,
     pub(crate) by_value: bool,
@@ -28,21 +35,36 @@ impl Decorated {
     /// `None` for a decoration that does not matter.
     fn read(instruction: Instruction<'_>) -> Result<Option<Self>> {
         use Decoration as D;
-        let decoration = match instruction.word(1)? {
-            OLD_HOST_ACCESS => Some(D::HostAccessINTEL),
-            number => D::from_u32(number),
+        let rounding = |index| {
+            FPRoundingMode::from_u32(instruction.word(index)?)
+                .ok_or_else(|| error!("unknown rounding mode"))
         };
         let operand = || instruction.word(2);
         let mut this = Self::default();
-        match decoration {
+        match audit::decoration(instruction.word(1)?)? {
             Some(D::LinkageAttributes) => {
                 let (name, rest) = instruction.string(2);
                 let kind = rest.first().and_then(|&kind| LinkageType::from_u32(kind));
                 this.linkage = Some((name, kind.ok_or_else(|| error!("unknown linkage type"))?));
             }
             Some(D::HostAccessINTEL) => this.host_name = Some(instruction.string(3).0),
-            Some(D::BuiltIn) => this.built_in = BuiltIn::from_u32(operand()?),
-            Some(D::FPRoundingMode) => this.rounding = FPRoundingMode::from_u32(operand()?),
+            Some(D::BuiltIn) => {
+                (this.built_in, this.is_built_in) = (BuiltIn::from_u32(operand()?), true)
+            }
+            Some(D::FPRoundingMode) => this.rounding = Some(rounding(2)?),
+            Some(D::FunctionRoundingModeINTEL) => {
+                this.float_mode.set_rounding(operand()?, rounding(3)?)
+            }
+            Some(D::FunctionDenormModeINTEL) => {
+                let flushes = instruction.word(3)? == FPDenormMode::FlushToZero as u32;
+                this.float_mode.set_flushing(operand()?, flushes);
+            }
+            Some(D::FunctionFloatingPointModeINTEL) => ensure!(
+                instruction.word(3)? == FPOperationMode::IEEE as u32,
+                "the decoration FunctionFloatingPointModeINTEL is supported only with IEEE"
+            ),
+            Some(D::AlignmentId) => this.alignment_id = Some(operand()?),
+            Some(D::Volatile) => this.volatile = true,
             Some(D::Alignment) => this.alignment = operand()?,
             Some(D::SaturatedConversion) => this.saturated = true,
             Some(D::FPMaxErrorDecorationINTEL) => this.max_error = Some(f32::from_bits(operand()?)),
@@ -63,6 +85,10 @@ impl Decorated {
         self.rounding = other.rounding.or(self.rounding);
         self.max_error = other.max_error.or(self.max_error);
         self.alignment = self.alignment.max(other.alignment);
+        self.alignment_id = other.alignment_id.or(self.alignment_id);
+        self.float_mode = other.float_mode.or(self.float_mode);
+        self.is_built_in |= other.is_built_in;
+        self.volatile |= other.volatile;
         self.saturated |= other.saturated;
         self.packed |= other.packed;
         self.by_value |= other.by_value;

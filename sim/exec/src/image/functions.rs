@@ -1,7 +1,7 @@
 //! The outline of each function, and the check that we support all its instructions.
 
 use rustc_hash::FxHashMap;
-use spirv::{FunctionControl, Op, OpenclStd100Op};
+use spirv::{FunctionControl, Op, OpenclStd100Op, Scope};
 
 use super::{Global, Id, Image, Instruction, InstructionSet};
 use crate::error::{Result, bail, ensure, error};
@@ -24,8 +24,11 @@ pub(crate) struct Function {
     pub(crate) instructions: usize,
     pub(crate) returns: usize,
     pub(crate) call_sites: usize,
-    /// Whether it has a barrier or group operation of its own.
-    pub(crate) synchronises: bool,
+    /// Its own barriers and group operations.
+    pub(crate) cuts: usize,
+    pub(crate) calls_pointer: bool,
+    /// Whether the compiler may refuse one of its instructions.
+    pub(super) is_doubtful: bool,
     pub(crate) avoid_inlining: bool,
 }
 
@@ -51,7 +54,7 @@ impl Image {
             function.built_in = ops::import(name);
         }
         if let Some(Import::Instruction(op, _)) = function.built_in {
-            function.synchronises = family(op).is_some_and(Family::synchronises);
+            function.cuts = family(op).is_some_and(Family::synchronises).into();
         }
         self.define(id, Global::Function(self.functions.len()))?;
         self.functions.push(function);
@@ -64,6 +67,7 @@ impl Image {
         instruction: Instruction<'_>,
         next: usize,
     ) -> Result<()> {
+        function.is_doubtful |= self.raises_doubt(instruction);
         match instruction.op {
             Op::FunctionParameter => function.parameters.push(instruction.first()?.into()),
             Op::Label => {
@@ -72,6 +76,11 @@ impl Image {
                 ensure!(function.blocks.insert(label, next).is_none(), "%{label} is defined twice");
             }
             Op::FunctionCall => function.callees.push(instruction.word(2)?),
+            Op::FunctionPointerCallINTEL => function.calls_pointer = true,
+            Op::MemoryBarrier => {
+                let scope = self.integer(instruction.word(0)?).ok();
+                function.cuts += usize::from(scope.is_none_or(|it| it == Scope::Subgroup as u64));
+            }
             Op::Return | Op::ReturnValue => function.returns += 1,
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
                 if !self.check_extended(instruction)? {
@@ -80,7 +89,7 @@ impl Image {
             }
             op => match family(op) {
                 Some(Family::Hint) => return Ok(()),
-                Some(family) => function.synchronises |= family.synchronises(),
+                Some(family) => function.cuts += usize::from(family.synchronises()),
                 None if Operation::core(op, instruction.from(2)).is_some() => {}
                 None => bail!("{instruction} is not supported"),
             },

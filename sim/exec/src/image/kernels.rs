@@ -1,11 +1,12 @@
 //! Entry points, and the layout of their arguments.
 
-use spirv::{ExecutionMode, Op, StorageClass};
+use spirv::{ExecutionMode, FPRoundingMode, Op, StorageClass};
 
 use super::types::Kind;
-use super::{Id, Image, Instruction};
+use super::{Id, Image, Instruction, audit};
 use crate::error::{Result, ensure};
 use crate::limits;
+use crate::ops::FloatMode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Parameter {
@@ -33,6 +34,8 @@ pub(crate) struct EntryPoint {
     pub(crate) argument_bytes: u64,
     pub(crate) group_size: Option<[u32; 3]>,
     pub(crate) sub_group_size: Option<u32>,
+    pub(crate) sub_group_count: Option<u32>,
+    pub(crate) float_mode: FloatMode,
 }
 
 impl Image {
@@ -56,6 +59,12 @@ impl Image {
         for &mode in modes {
             self.apply_mode(&mut entry, mode)?;
         }
+        if let (Some(size), Some(count), None) =
+            (entry.group_size, entry.sub_group_count, entry.sub_group_size)
+        {
+            let items = size.into_iter().fold(1, u32::saturating_mul);
+            entry.sub_group_size = items.div_ceil(count).checked_next_power_of_two();
+        }
         self.kernel_names.insert(entry.name.clone(), self.kernels.len());
         self.kernels.push(entry);
         Ok(())
@@ -77,13 +86,28 @@ impl Image {
             Op::ExecutionModeId => Ok(self.integer(mode.word(index)?)? as u32),
             _ => mode.word(index),
         };
-        match ExecutionMode::from_u32(mode.word(1)?) {
-            Some(ExecutionMode::LocalSize | ExecutionMode::LocalSizeId) => {
+        use ExecutionMode as M;
+        let float_mode = &mut entry.float_mode;
+        match audit::mode(mode.word(1)?)? {
+            Some(M::LocalSize | M::LocalSizeId) => {
                 entry.group_size = Some([operand(2)?, operand(3)?, operand(4)?]);
             }
             // DPC++ writes its named sizes, `primary` and `automatic`, as -1 and 0.
-            Some(ExecutionMode::SubgroupSize) => {
+            Some(M::SubgroupSize) => {
                 entry.sub_group_size = Some(operand(2)?).filter(|&size| size as i32 > 0);
+            }
+            Some(M::SubgroupsPerWorkgroup | M::SubgroupsPerWorkgroupId) => {
+                entry.sub_group_count = Some(operand(2)?).filter(|&count| count > 0);
+            }
+            Some(M::DenormPreserve) => float_mode.set_flushing(operand(2)?, false),
+            Some(M::DenormFlushToZero) => float_mode.set_flushing(operand(2)?, true),
+            Some(M::RoundingModeRTE) => float_mode.set_rounding(operand(2)?, FPRoundingMode::RTE),
+            Some(M::RoundingModeRTZ) => float_mode.set_rounding(operand(2)?, FPRoundingMode::RTZ),
+            Some(M::RoundingModeRTPINTEL) => {
+                float_mode.set_rounding(operand(2)?, FPRoundingMode::RTP)
+            }
+            Some(M::RoundingModeRTNINTEL) => {
+                float_mode.set_rounding(operand(2)?, FPRoundingMode::RTN)
             }
             _ => {}
         }

@@ -1,8 +1,10 @@
 //! A module, decoded as far as creating a program needs. Function bodies stay as words.
 
+mod audit;
 pub(crate) mod constants;
 pub(crate) mod debug;
 mod decorations;
+mod doubts;
 mod functions;
 mod instruction;
 mod kernels;
@@ -19,7 +21,7 @@ pub(crate) use self::instruction::{Id, Instruction, literal};
 pub(crate) use self::kernels::EntryPoint;
 pub use self::kernels::Parameter;
 use crate::error::{Result, bail, ensure, error};
-use crate::lower::family;
+use crate::lower::{family, has_built_in};
 use crate::ops::{self, Import, Operation};
 
 const HEADER_WORDS: usize = 5;
@@ -79,6 +81,10 @@ pub(crate) struct Image {
     pub(crate) kernel_names: FxHashMap<String, usize>,
     /// Every id with a linkage name. A definition hides an import of the same name.
     pub(crate) symbols: FxHashMap<String, Id>,
+    /// The variables that stand for built-ins which we lack.
+    pub(crate) lacking_built_ins: Vec<Id>,
+    /// The functions whose address is taken.
+    pointed_to: Vec<Id>,
     /// Where each `OpName` is.
     names: FxHashMap<Id, usize>,
 }
@@ -136,10 +142,6 @@ impl Image {
             | Op::Line
             | Op::NoLine
             | Op::DecorationGroup
-            | Op::DecorateId
-            | Op::DecorateString
-            | Op::MemberDecorate
-            | Op::MemberDecorateString
             | Op::GroupMemberDecorate
             | Op::AliasDomainDeclINTEL
             | Op::AliasScopeDeclINTEL
@@ -161,9 +163,19 @@ impl Image {
                     self.add_debug(id, number, instruction.from(4), literals);
                 }
             }
-            Op::Decorate | Op::GroupDecorate => self.decorations.add(instruction)?,
+            Op::Decorate | Op::DecorateId | Op::DecorateString | Op::GroupDecorate => {
+                self.decorations.add(instruction)?;
+            }
+            // Those that we honour mean nothing on a member, or only in a shader.
+            Op::MemberDecorate | Op::MemberDecorateString => {
+                audit::decoration(instruction.word(2)?)?;
+            }
             Op::Variable | Op::UntypedVariableKHR => {
                 let variable = self.variable(instruction)?;
+                let is_unknown = self.decorations.of(variable.id).is_built_in;
+                if variable.built_in.map_or(is_unknown, |built_in| !has_built_in(built_in)) {
+                    self.lacking_built_ins.push(variable.id);
+                }
                 self.define(variable.id, Global::Variable(self.variables.len()))?;
                 self.variables.push(variable);
             }
@@ -198,13 +210,17 @@ impl Image {
             _ => None,
         };
         let layout = self.types.get(content)?;
+        let by_id = decorated.alignment_id.map_or(Ok(0), |id| self.integer(id))? as u32;
         Ok(Variable {
             id,
             ty,
             content,
             class: self.types.pointer(ty)?.0,
             size: layout.size,
-            alignment: layout.alignment.max(decorated.alignment.into()).next_power_of_two(),
+            alignment: layout
+                .alignment
+                .max(decorated.alignment.max(by_id).into())
+                .next_power_of_two(),
             initialiser: instruction.words.get(rest).copied(),
             built_in: decorated.built_in.or_else(by_name),
         })

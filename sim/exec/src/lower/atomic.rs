@@ -51,6 +51,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn atomic(&mut self, inputs: &Inputs) -> Result<Lanes> {
         if inputs.op == Op::MemoryBarrier {
             self.fence(inputs, 0)?;
+            self.meet_at_fence(inputs)?;
             return Ok(Lanes::new());
         }
         let pointer = self.pointer_input(inputs, 0)?;

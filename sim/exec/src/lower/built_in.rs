@@ -14,6 +14,16 @@ use crate::error::{Result, bail};
 use crate::image::{Id, Variable};
 use crate::run::{Context, Object, Space};
 
+#[rustfmt::skip]
+pub(crate) fn has_built_in(built_in: BuiltIn) -> bool {
+    use BuiltIn::*;
+    matches!(built_in, NumWorkgroups | GlobalSize | WorkgroupSize | EnqueuedWorkgroupSize
+        | WorkgroupId | GlobalOffset | LocalInvocationId | GlobalInvocationId | LocalInvocationIndex
+        | GlobalLinearId | WorkDim | SubgroupMaxSize | SubgroupSize | SubgroupLocalInvocationId
+        | SubgroupId | NumSubgroups | NumEnqueuedSubgroups | SubgroupEqMask | SubgroupGeMask
+        | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask)
+}
+
 impl Lowerer<'_, '_> {
     pub(super) fn built_in_value(&mut self, built_in: BuiltIn, ty: Id) -> Result<Operand> {
         let count = self.image.types.leaves(ty)?.len();

@@ -23,7 +23,7 @@ const SMALL_FUNCTION: usize = 60;
 const INLINE_BUDGET: usize = 20_000;
 const INLINE_DEPTH: usize = 16;
 
-/// What a failed `assert` calls, with its text, file and line first.
+/// What a failed `assert` calls, with its text, file, line and function first.
 const ASSERT_HANDLERS: [&str; 2] = ["__devicelib_assert_fail", "__assert_fail"];
 
 impl Lowerer<'_, '_> {
@@ -89,8 +89,11 @@ impl Lowerer<'_, '_> {
                     true => Ok(self.copy_parameter(id, argument.into_pointer()?)?.into()),
                     false => Ok(argument),
                 });
-            let bound =
+            let mut bound =
                 bound.map_err(|error| error.within(self.image.function_label(function.id)))?;
+            if let Some(origin) = &mut bound.origin {
+                origin.is_volatile |= self.image.decorations.of(id).volatile;
+            }
             self.define(id, bound);
         }
         self.body()
@@ -235,12 +238,15 @@ impl Lowerer<'_, '_> {
         if !self.image.name(target).is_some_and(|name| ASSERT_HANDLERS.contains(&&*name)) {
             return Ok(false);
         }
-        if !self.shared.variant.checks {
-            return Ok(self.shared.nodes[self.activation.node].callee(target).is_err());
+        if let Some(&function) = arguments.get(3) {
+            let function = self.integer(function, false)?;
+            self.service(Action::Asserter, &[function]);
         }
         let values =
             [self.integer(text, false)?, self.integer(file, false)?, self.integer(line, false)?];
         self.service(Action::Assertion, &values);
-        Ok(true)
+        // Without checks the kernel goes on, into the module's own handler if it has one.
+        Ok(self.shared.variant.checks
+            || self.shared.nodes[self.activation.node].callee(target).is_err())
     }
 }

@@ -36,7 +36,28 @@ fn combination(op: Op) -> Option<(Combine, bool)> {
     })
 }
 
+pub(crate) fn is_arithmetic_collective(op: Op) -> bool {
+    combination(op).is_some()
+}
+
 impl Lowerer<'_, '_> {
+    /// DPC++ writes a barrier for part of a sub-group as a fence of that scope, and counts on the
+    /// sub-group running in step. So those that are there wait for each other.
+    pub(super) fn meet_at_fence(&mut self, inputs: &Inputs) -> Result<()> {
+        let (scope, sub_group) = (self.integer_input(inputs, 0)?, spirv::Scope::Subgroup as u64);
+        if self.function().cuts == 0 || self.known(scope).is_some_and(|scope| scope != sub_group) {
+            return Ok(());
+        }
+        let [meet, done] = [(); 2].map(|()| self.builder.create_block());
+        let is_narrow = self.builder.ins().icmp_imm_u(IntCC::Equal, scope, sub_group as i64);
+        self.builder.ins().brif(is_narrow, meet, &[], done, &[]);
+        self.builder.switch_to_block(meet);
+        self.cut(Scope::SubGroup, None, &[], 0);
+        self.builder.ins().jump(done, &[]);
+        self.builder.switch_to_block(done);
+        Ok(())
+    }
+
     pub(super) fn collective(&mut self, inputs: &Inputs) -> Result<Lanes> {
         if (Op::SubgroupShuffleINTEL as u32..=Op::SubgroupShuffleXorINTEL as u32)
             .contains(&(inputs.op as u32))

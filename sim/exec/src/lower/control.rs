@@ -237,7 +237,8 @@ impl<'a> Lowerer<'a, '_> {
             let phi = Instruction::read(&self.image.words, &mut position)?;
             match phi.op {
                 Op::Phi => {}
-                Op::Line | Op::NoLine | Op::Nop | Op::ExtInst => continue,
+                Op::ExtInst | Op::ExtInstWithForwardRefsKHR => continue,
+                op if family(op) == Some(Family::Hint) => continue,
                 _ => return Ok((block, values)),
             }
             let [ty, id] = phi.first()?;

@@ -21,6 +21,11 @@ impl Family {
     pub(crate) fn synchronises(self) -> bool {
         self == Self::Collective
     }
+
+    /// Whether a module can call its instructions by name.
+    pub(crate) fn is_callable(self) -> bool {
+        !matches!(self, Self::Control | Self::Composite | Self::Memory)
+    }
 }
 
 /// `None` for the pure operations, and for what we lack.

@@ -52,7 +52,7 @@ pub(crate) fn reachable(program: &Arc<Loaded>, root: usize) -> Vec<Node> {
         caller += 1;
     }
     let mut pending: Vec<_> =
-        (0..nodes.len()).filter(|&at| nodes[at].function().synchronises).collect();
+        (0..nodes.len()).filter(|&at| nodes[at].function().cuts > 0).collect();
     while let Some(at) = pending.pop() {
         nodes[at].synchronises = true;
         pending.append(&mut nodes[at].callers);

@@ -279,7 +279,9 @@ impl Lowerer<'_, '_> {
             return self.built_in_value(built_in, ty);
         }
         let pointer = self.pointer(id)?;
-        if volatile && pointer.origin.as_ref().is_none_or(|origin| origin.variable.is_none()) {
+        let is_outside =
+            |origin: &Origin| (volatile || origin.is_volatile) && origin.variable.is_none();
+        if pointer.origin.as_ref().map_or(volatile, is_outside) {
             self.reload_memory();
         }
         self.load(ty, &pointer)

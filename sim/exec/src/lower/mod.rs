@@ -27,6 +27,8 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::built_in::has_built_in;
+pub(crate) use self::collective::is_arithmetic_collective;
 use self::control::Activation;
 pub(crate) use self::family::{Family, family};
 use self::graph::Node;

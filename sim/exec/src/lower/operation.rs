@@ -97,8 +97,11 @@ impl Lowerer<'_, '_> {
     ) -> Result<Lanes> {
         let plain = |it: &Operand| ops::Operand { scalar: it.scalar, lanes: it.lanes.clone() };
         let plain: SmallVec<[_; 3]> = operands.iter().map(plain).collect();
+        let own = self.image.decorations.of(self.function().id).float_mode;
+        let float_mode = own.or(self.shared.variant.float_mode);
         let mut bridge = Bridge { lowerer: self, operands };
-        ops::lower(&mut bridge, operation, &plain, result).map_err(|mismatch| error!("{mismatch}"))
+        ops::lower(&mut bridge, operation, &plain, result, float_mode)
+            .map_err(|mismatch| error!("{mismatch}"))
     }
 
     /// An operation on scalars of one type.

@@ -38,13 +38,22 @@ pub(super) struct Origin {
     pub(super) object: Option<Arc<Object>>,
     /// Whether the host passed it as a pointer to constant memory.
     pub(super) is_constant: bool,
+    /// Whether its variable or parameter is decorated `Volatile`.
+    pub(super) is_volatile: bool,
     /// The index of a private variable.
     pub(super) variable: Option<usize>,
 }
 
 impl Origin {
     pub(super) fn at(base: Value, object: Option<Arc<Object>>) -> Self {
-        Self { base, offset: Some(0), object, is_constant: false, variable: None }
+        Self {
+            base,
+            offset: Some(0),
+            object,
+            is_constant: false,
+            is_volatile: false,
+            variable: None,
+        }
     }
 
     /// Whether `size` bytes at a further `offset` are sure to lie in the object.
@@ -298,6 +307,11 @@ impl Lowerer<'_, '_> {
         {
             return self.built_in_variable(built_in, &image.variables[index]);
         }
+        ensure!(
+            !image.lacking_built_ins.contains(&id),
+            "the built-in `{}` is not supported",
+            image.name(id).unwrap_or_else(|| format!("%{id}").into())
+        );
         let (owner, id) = self.shared.nodes[self.activation.node].program.definition(id)?;
         let weak = Arc::downgrade(&owner);
         if !self.shared.owners.iter().any(|known| known.ptr_eq(&weak)) {
@@ -325,6 +339,7 @@ impl Lowerer<'_, '_> {
                 owner.storage.variable(index).ok_or_else(|| error!("%{id} has no memory"))?;
             (self.word(stored.address), describe())
         };
-        Ok(Pointer::to(0, Origin::at(base, Some(object))))
+        let is_volatile = owner.image.decorations.of(id).volatile;
+        Ok(Pointer::to(0, Origin { is_volatile, ..Origin::at(base, Some(object)) }))
     }
 }

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::Value;
 use spirv::FPRoundingMode;
 
+use super::directed::Basic;
 use super::emitter::Emitter;
 use super::integer::Sign;
 use super::math::Binary;
@@ -134,9 +135,22 @@ impl<'a, 'f> Call<'a, 'f> {
     /// A floating-point operation. The rule sees `half` widened to `double`.
     pub(super) fn float<const N: usize>(&self, rule: LaneRule<N>) -> Lowered {
         let e = self.floats(self.uniform::<N>()?.scalar)?;
-        let is_nearest = matches!(self.rounding, None | Some(FPRoundingMode::RTE));
-        require(is_nearest, "no rounding mode but RTE on arithmetic")?;
         self.map(&|row: [Value; N]| e.leave(rule(e, row.map(|x| e.enter(x)))))
+    }
+
+    /// The rounding mode for a result of this type, unless it is to the nearest.
+    pub(super) fn directed_rounding(&self, to: Scalar) -> Option<FPRoundingMode> {
+        let mode = self.rounding.or(self.emitter.float_mode.rounding(to));
+        mode.filter(|&mode| mode != FPRoundingMode::RTE)
+    }
+
+    /// An operation that is rounded in any mode. The rule rounds to the nearest.
+    pub(super) fn rounded<const N: usize>(&self, basic: Basic, rule: LaneRule<N>) -> Lowered {
+        let e = self.floats(self.uniform::<N>()?.scalar)?;
+        match self.directed_rounding(e.scalar) {
+            Some(mode) => self.map(&|row: [Value; N]| e.directed(basic, &row, mode)),
+            None => self.float(rule),
+        }
     }
 
     /// A floating-point operation whose result is a structure of two members of that type.

@@ -46,11 +46,6 @@ impl Call<'_, '_> {
         Ok((operand.scalar, self.result()?.scalar))
     }
 
-    /// The rounding mode, unless it is to the nearest.
-    fn directed_rounding(&self) -> Option<FPRoundingMode> {
-        self.rounding.filter(|&mode| mode != FPRoundingMode::RTE)
-    }
-
     pub(super) fn saturating(&self) -> Self {
         Self { saturate: true, ..*self }
     }
@@ -85,7 +80,7 @@ impl Call<'_, '_> {
     pub(super) fn int_to_float(&self, sign: Sign) -> Lowered {
         let (from, to) = self.conversion()?;
         let (from, to) = (self.ints(from)?, self.floats(to)?);
-        if self.directed_rounding().is_none() {
+        if self.directed_rounding(to.scalar).is_none() {
             // An integer that a `float` cannot hold is too large for a `half` anyway.
             let float = to.of(Scalar::Float);
             return self.map(&|[x]| match to.scalar {
@@ -97,21 +92,25 @@ impl Call<'_, '_> {
             Signed => rounding::from_signed as _,
             Unsigned => rounding::from_unsigned as _,
         };
-        self.map(&|[x]| to.round_on_host(function, from.extend_to_long(sign, x), self.mode()))
+        self.map(&|[x]| {
+            to.round_on_host(function, from.extend_to_long(sign, x), self.mode(to.scalar))
+        })
     }
 
     pub(super) fn float_to_float(&self) -> Lowered {
         let (from, to) = self.conversion()?;
         let (from, to) = (self.floats(from)?, self.floats(to)?);
-        self.map(&|[x]| match self.directed_rounding() {
-            Some(_) => to.round_on_host(rounding::from_double as _, from.widen(x), self.mode()),
+        self.map(&|[x]| match self.directed_rounding(to.scalar) {
+            Some(_) => {
+                to.round_on_host(rounding::from_double as _, from.widen(x), self.mode(to.scalar))
+            }
             None => to.nearest(from, x),
         })
     }
 
     /// The rounding mode of a conversion to floating-point, as a host function takes it.
-    pub(super) fn mode(&self) -> Value {
-        self.emitter.long().int(self.rounding.unwrap_or(FPRoundingMode::RTE) as u64)
+    pub(super) fn mode(&self, to: Scalar) -> Value {
+        self.emitter.long().int(self.directed_rounding(to).unwrap_or(FPRoundingMode::RTE) as u64)
     }
 
     pub(super) fn float_to_bfloat(&self) -> Lowered {

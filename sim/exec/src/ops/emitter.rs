@@ -10,13 +10,14 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 
-use super::{Scalar, Target};
+use super::{FloatMode, Scalar, Target};
 
 /// Emits instructions on values of one scalar type.
 #[derive(Clone, Copy)]
 pub(super) struct Emitter<'a, 'f> {
     target: &'a RefCell<&'a mut dyn Target<'f>>,
     pub(super) scalar: Scalar,
+    pub(super) float_mode: FloatMode,
 }
 
 macro_rules! instructions {
@@ -28,8 +29,8 @@ macro_rules! instructions {
 }
 
 impl<'a, 'f> Emitter<'a, 'f> {
-    pub(super) fn new(target: &'a RefCell<&'a mut dyn Target<'f>>) -> Self {
-        Self { target, scalar: Scalar::Int(64) }
+    pub(super) fn new(target: &'a RefCell<&'a mut dyn Target<'f>>, float_mode: FloatMode) -> Self {
+        Self { target, scalar: Scalar::Int(64), float_mode }
     }
 
     /// The same emitter for another type.

@@ -8,6 +8,7 @@ use cranelift_codegen::ir::{InstBuilder, Value, types};
 use spirv::FPRoundingMode;
 
 use super::Scalar;
+use super::directed::{self, Basic};
 use super::emitter::Emitter;
 use super::integer::Sign::Unsigned;
 use super::math::{self, Binary, Unary, host};
@@ -41,14 +42,26 @@ impl Emitter<'_, '_> {
         })
     }
 
+    /// Makes a subnormal number a zero of its sign, if the mode asks for that.
+    fn flush(self, x: Value) -> Value {
+        if !self.float_mode.flushes(self.scalar) {
+            return x;
+        }
+        let (raw, format) = (self.raw(), self.format());
+        let is_tiny = self.magnitude_is(x, IntCC::UnsignedLessThan, format.least_normal());
+        let zero = raw.band(self.bits(x), raw.int(format.sign_bit()));
+        self.reinterpret(raw.select(is_tiny, zero, self.bits(x)))
+    }
+
     /// The working form of a value.
     pub(super) fn enter(self, x: Value) -> Value {
+        let x = self.flush(x);
         if self.scalar == Scalar::Half { self.double().extend_half(x) } else { x }
     }
 
     /// Rounds a working value to this type.
     pub(super) fn leave(self, x: Value) -> Value {
-        if self.scalar == Scalar::Half { self.narrow(x) } else { x }
+        if self.scalar == Scalar::Half { self.narrow(x) } else { self.flush(x) }
     }
 
     /// A value of this type as a `double`.
@@ -59,16 +72,16 @@ impl Emitter<'_, '_> {
     /// Rounds a `double` to the nearest value of this type.
     pub(super) fn narrow(self, x: Value) -> Value {
         if self.scalar != Scalar::Half {
-            return self.demote(x);
+            return self.flush(self.demote(x));
         }
-        self.double().nearest_half(x)
+        self.flush(self.double().nearest_half(x))
     }
 
     /// The value of this type that is nearest to a value of another.
     pub(super) fn nearest(self, from: Self, x: Value) -> Value {
         match (from.scalar, self.scalar) {
-            (Scalar::Float, Scalar::Half) => from.nearest_half(x),
-            (Scalar::Half, Scalar::Float) => self.extend_half(x),
+            (Scalar::Float, Scalar::Half) => self.flush(from.nearest_half(x)),
+            (Scalar::Half, Scalar::Float) => self.extend_half(from.flush(x)),
             _ => self.narrow(from.widen(x)),
         }
     }
@@ -76,7 +89,16 @@ impl Emitter<'_, '_> {
     /// Calls one of the functions of [`rounding`].
     pub(super) fn round_on_host(self, function: *const (), x: Value, mode: Value) -> Value {
         let bits = self.call(function, &[x, self.long().int(self.width()), mode], types::I64);
-        self.reinterpret(self.raw().resize(bits))
+        self.flush(self.reinterpret(self.raw().resize(bits)))
+    }
+
+    /// A basic operation on values as they are held, rounded by [`directed`].
+    pub(super) fn directed(self, basic: Basic, operands: &[Value], mode: FPRoundingMode) -> Value {
+        let operand = |at| operands.get(at).map_or(self.double().real(0.0), |&x| self.widen(x));
+        let settings = [basic as u64, self.width(), mode as u64].map(|it| self.long().int(it));
+        let arguments = [[0, 1, 2].map(operand), settings].concat();
+        let bits = self.call(directed::compute as _, &arguments, types::I64);
+        self.flush(self.reinterpret(self.raw().resize(bits)))
     }
 
     /// A working value as a `double`.

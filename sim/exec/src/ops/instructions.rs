@@ -4,6 +4,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use spirv::Op;
 
 use super::call::{Call, Lowered, Rule};
+use super::directed::Basic;
 use super::integer::Sign::{self, Signed, Unsigned};
 use super::math::{self, host};
 
@@ -45,13 +46,15 @@ fn arithmetic(op: Op) -> Option<Rule> {
         Op::IMul32x16INTEL => |c| c.int_resized(|e, xy| e.mul_short(Signed, xy)),
         Op::UMul32x16INTEL => |c| c.int_resized(|e, xy| e.mul_short(Unsigned, xy)),
         Op::FNegate => |c| c.float(|e, [x]| e.fneg(x)),
-        Op::FAdd => |c| c.float(|e, [x, y]| e.fadd(x, y)),
-        Op::FSub => |c| c.float(|e, [x, y]| e.fsub(x, y)),
-        Op::FMul | Op::VectorTimesScalar => |c| c.float(|e, [x, y]| e.fmul(x, y)),
-        Op::FDiv => |c| c.float(|e, [x, y]| e.fdiv(x, y)),
+        Op::FAdd => |c| c.rounded(Basic::Add, |e, [x, y]| e.fadd(x, y)),
+        Op::FSub => |c| c.rounded(Basic::Subtract, |e, [x, y]| e.fsub(x, y)),
+        Op::FMul | Op::VectorTimesScalar => {
+            |c| c.rounded(Basic::Multiply, |e, [x, y]| e.fmul(x, y))
+        }
+        Op::FDiv => |c| c.rounded(Basic::Divide, |e, [x, y]| e.fdiv(x, y)),
         Op::FRem => |c| c.fmod(),
         Op::FMod => |c| c.float(|e, xy| e.binary(host!(math::modulo, x, y), xy)),
-        Op::FmaKHR => |c| c.float(|e, xyz| e.fma(xyz)),
+        Op::FmaKHR => |c| c.rounded(Basic::MultiplyAdd, |e, xyz| e.fma(xyz)),
         Op::Dot => |c| c.dot(),
         Op::ExpectKHR | Op::ArithmeticFenceEXT => |c| c.identity(),
         _ => return None,

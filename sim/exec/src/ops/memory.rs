@@ -88,7 +88,7 @@ impl Call<'_, '_> {
         // As a `__spirv_ocl_` function, it has the rounding mode for a fourth operand.
         let mode = match self.operands.get(3) {
             Some(mode) => self.ints(mode.scalar)?.long().resize(mode.lane(0)),
-            None => self.mode(),
+            None => self.mode(half.scalar),
         };
         let narrow = |&x| match e.constant(mode) == Some(FPRoundingMode::RTE as u64) {
             true => half.nearest(e, x),

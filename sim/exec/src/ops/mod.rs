@@ -5,9 +5,11 @@
 
 mod call;
 mod convert;
+mod directed;
 mod elementary;
 mod emitter;
 mod float;
+mod float_mode;
 mod geometry;
 mod instructions;
 mod integer;
@@ -28,6 +30,7 @@ use spirv::{BuiltIn, FPRoundingMode, Op, OpenclStd100Op};
 
 use self::call::{Call, Rule};
 use self::emitter::Emitter;
+pub(crate) use self::float_mode::FloatMode;
 pub(crate) use self::names::import;
 
 /// The type of one lane of a value.
@@ -200,8 +203,9 @@ pub(crate) fn lower(
     operation: Operation,
     operands: &[Operand],
     result: Option<Shape>,
+    float_mode: FloatMode,
 ) -> Result<Lanes, Mismatch> {
     let Operation { rule, rounding, saturate, .. } = operation;
     let target = RefCell::new(target as &mut dyn Target<'_>);
-    rule(&Call { emitter: Emitter::new(&target), operands, result, rounding, saturate })
+    rule(&Call { emitter: Emitter::new(&target, float_mode), operands, result, rounding, saturate })
 }

@@ -10,6 +10,7 @@ use spirv::OpenclStd100Op::{self, *};
 
 use super::Lanes;
 use super::call::{Call, Lowered, Rule};
+use super::directed::Basic;
 use super::integer::Sign::{Signed, Unsigned};
 use super::math::{self, host};
 use super::memory::Spacing::{Aligned, Packed};
@@ -66,7 +67,7 @@ pub(super) fn rule(op: OpenclStd100Op) -> Rule {
         pown => |c| c.float_with_int(host!(libm::pow, x, n)),
         powr | half_powr | native_powr => binary!(math::powr),
         rootn => |c| c.float_with_int(host!(math::rootn, x, n)),
-        sqrt | half_sqrt | native_sqrt => |c| c.float(|e, [x]| e.sqrt(x)),
+        sqrt | half_sqrt | native_sqrt => |c| c.rounded(Basic::SquareRoot, |e, [x]| e.sqrt(x)),
         rsqrt | half_rsqrt | native_rsqrt => |c| c.float(|e, [x]| e.fdiv(e.real(1.0), e.sqrt(x))),
         cbrt => unary!(libm::cbrt),
         hypot => binary!(libm::hypot),
@@ -77,8 +78,8 @@ pub(super) fn rule(op: OpenclStd100Op) -> Rule {
         lgamma_r => |c| c.with_output(log_gamma_and_sign),
 
         // Arithmetic and rounding
-        fma => |c| c.float(|e, xyz| e.fma(xyz)),
-        mad => |c| c.float(|e, xyz| e.mad(xyz)),
+        fma => |c| c.rounded(Basic::MultiplyAdd, |e, xyz| e.fma(xyz)),
+        mad => |c| c.rounded(Basic::MultiplyAdd, |e, xyz| e.mad(xyz)),
         half_divide | native_divide => |c| c.float(|e, [x, y]| e.fdiv(x, y)),
         half_recip | native_recip => |c| c.float(|e, [x]| e.fdiv(e.real(1.0), x)),
         fdim => |c| c.float(|e, xy| e.positive_difference(xy)),

@@ -43,7 +43,13 @@ impl Format {
     }
 
     /// The bits of `significand * 2^exponent`, rounded.
-    fn round(self, is_negative: bool, significand: u64, exponent: i64, mode: u64) -> u64 {
+    pub(super) fn round(
+        self,
+        is_negative: bool,
+        significand: u64,
+        exponent: i64,
+        mode: u64,
+    ) -> u64 {
         let sign = if is_negative { self.sign_bit() } else { 0 };
         let Some(top_bit) = significand.checked_ilog2() else { return sign };
         let unit = exponent + i64::from(top_bit) - self.fraction_bits.cast_signed();
@@ -66,6 +72,16 @@ impl Format {
     }
 }
 
+/// The magnitude of a finite number, as a significand and the exponent of its lowest bit.
+pub(super) fn split(x: f64) -> (u64, i64) {
+    let format = Format::new(64);
+    let fraction = x.to_bits() & (format.least_normal() - 1);
+    match x.abs().to_bits() >> format.fraction_bits {
+        0 => (fraction, format.least_exponent()),
+        field => (fraction | format.least_normal(), format.least_exponent() + field as i64 - 1),
+    }
+}
+
 /// The bits of `x` in the format of `width` bits.
 pub(super) extern "C" fn from_double(x: f64, width: u64, mode: u64) -> u64 {
     let (from, to) = (Format::new(64), Format::new(width));
@@ -77,11 +93,8 @@ pub(super) extern "C" fn from_double(x: f64, width: u64, mode: u64) -> u64 {
     if x.is_infinite() {
         return sign | to.infinity();
     }
-    let (significand, exponent) = match x.abs().to_bits() >> from.fraction_bits {
-        0 => (fraction, 0),
-        field => (fraction | from.least_normal(), field.cast_signed() - 1),
-    };
-    to.round(sign != 0, significand, exponent + from.least_exponent(), mode)
+    let (significand, exponent) = split(x);
+    to.round(sign != 0, significand, exponent, mode)
 }
 
 pub(super) extern "C" fn from_signed(x: i64, width: u64, mode: u64) -> u64 {

@@ -30,7 +30,7 @@ use self::stop::{Signal, Timer};
 use crate::compile::{Candidate, Unit};
 use crate::error::{Fault, FaultKind};
 use crate::image::{EntryPoint, Parameter};
-use crate::launch::{Argument, Launch};
+use crate::launch::{Argument, Code, Launch};
 use crate::limits;
 use crate::program::{Kernel, Loaded};
 
@@ -76,6 +76,9 @@ pub(crate) unsafe fn launch(kernel: &Kernel, launch: &Launch<'_>) -> Outcome {
     let finished = pool::with_stack(|| {
         let unit =
             float_mode::with_defaults(|| kernel.unit(&launch.options)).map_err(Fault::of_build)?;
+        if launch.options.code == Some(Code::Simd) {
+            float_mode::with_defaults(|| kernel.widen(&launch.options)).map_err(Fault::of_build)?;
+        }
         let _owners = owners(&unit)?;
         Job::new(launch, kernel.entry(), unit)?.run()
     });

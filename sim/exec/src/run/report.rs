@@ -29,14 +29,18 @@ impl Worker<'_> {
         located(fault, place)
     }
 
-    pub(super) fn describe_item(&self, item: usize) -> String {
+    /// A work-item's global, local and group id.
+    pub(super) fn ids(&self, item: usize) -> [[u64; 3]; 3] {
         self.with_context(|context| {
             let local = context.local_ids.each_ref().map(|ids| u64::from(ids[item]));
             let global = [0, 1, 2].map(|at| context.first_id[at].wrapping_add(local[at]));
-            let [global, local, group] =
-                [global, local, context.group_id].map(|[x, y, z]| format!("({x}, {y}, {z})"));
-            format!("global {global}, local {local}, group {group}")
+            [global, local, context.group_id]
         })
+    }
+
+    pub(super) fn describe_item(&self, item: usize) -> String {
+        let [global, local, group] = self.ids(item).map(|[x, y, z]| format!("({x}, {y}, {z})"));
+        format!("global {global}, local {local}, group {group}")
     }
 
     /// Puts the work-item first in a report.

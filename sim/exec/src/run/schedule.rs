@@ -9,6 +9,7 @@ use crate::error::{Fault, FaultKind};
 use crate::lower::ir::{Cut, Scope};
 
 impl Worker<'_> {
+    /// Ends only once every work-item has finished, or the launch has been stopped.
     #[inline]
     pub(super) fn run_group(&self) {
         let all = 0..self.items;
@@ -21,6 +22,11 @@ impl Worker<'_> {
                     self.resolve(state, all.clone(), |_| true);
                     self.advance(state, all.clone());
                 }
+                None if self.job.unit.in_step => self.fail(Fault::new(
+                    FaultKind::Build,
+                    "a fault in zesim: work-items parted where its compiler had ruled that out"
+                        .into(),
+                )),
                 None => self.untangle(),
             }
         }
@@ -36,9 +42,6 @@ impl Worker<'_> {
     #[inline]
     fn common_state(&self) -> Option<State> {
         self.with_context(|context| {
-            if self.job.unit.in_step {
-                return Some(context.states[0]);
-            }
             let states = &context.states[..self.items];
             // Without an early exit the loop runs in SIMD lanes.
             let differences = states.iter().fold(0, |bits, state| bits | state ^ states[0]);

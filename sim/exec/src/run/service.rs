@@ -1,6 +1,7 @@
 //! The one call by which compiled code reaches the host.
 
 use std::collections::hash_map::Entry;
+use std::io::Write;
 use std::sync::Arc;
 
 use cranelift_codegen::ir::Signature;
@@ -42,14 +43,8 @@ pub(crate) unsafe extern "C" fn service(
         Action::Unwind => return worker.add_caller(site.place.as_deref()),
         Action::Measure => Ok(worker.readable_bytes(item, a)),
         Action::Resolve(signature) => worker.callee(a, signature).map_err(blame),
-        Action::Assertion => {
-            let fault = Fault::new(
-                FaultKind::Assertion,
-                format!("assertion `{}` failed", worker.string(item, a)),
-            );
-            return worker
-                .fail(blame(fault.with("source", format!("{}:{c}", worker.string(item, b)))));
-        }
+        Action::Asserter => return worker.asserter.set(a),
+        Action::Assertion => return worker.assertion(item, a, b, c),
         Action::Unreachable => {
             Err(blame(Fault::new(FaultKind::Unreachable, "unreachable code reached".into())))
         }
@@ -83,6 +78,21 @@ impl Worker<'_> {
                 })
             }
             _ => outcome,
+        }
+    }
+
+    /// Prints the line that devices print. Only with checks does the launch stop.
+    fn assertion(&self, item: usize, text: u64, file: u64, line: u64) {
+        let [text, file, function] =
+            [text, file, self.asserter.take()].map(|address| self.string(item, address));
+        let [global, local, _] = self.ids(item).map(|[x, y, z]| format!("[{x},{y},{z}]"));
+        let message = format!(
+            "{file}:{line}: {function}: global id: {global}, local id: {local} Assertion `{text}` failed.\n"
+        );
+        _ = std::io::stderr().write_all(message.as_bytes());
+        if self.job.unit.variant.checks {
+            let fault = Fault::new(FaultKind::Assertion, format!("assertion `{text}` failed"));
+            self.fail(self.blame(fault.with("source", format!("{file}:{line}")), item));
         }
     }
 

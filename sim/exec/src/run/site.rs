@@ -28,6 +28,8 @@ pub(crate) enum Action {
     Measure,
     /// Answers the code that a function pointer stands for.
     Resolve(Signature),
+    /// With the name of the function whose assertion follows.
+    Asserter,
     /// With the text, the file and the line.
     Assertion,
     Unreachable,

@@ -14,7 +14,7 @@ use super::{FRAME_ALIGNMENT, Failure, Job, Outcome, pool};
 use crate::compile::{Candidate, LANES, Unit};
 use crate::error::{Fault, FaultKind};
 
-use crate::launch::Argument;
+use crate::launch::{Argument, Code};
 use crate::limits;
 use crate::program::Loaded;
 
@@ -35,6 +35,8 @@ pub(super) struct Worker<'a> {
     pub(super) entries: Cell<&'a [usize]>,
     /// The detours taken in this batch.
     detours: Cell<u64>,
+    /// The name of the function whose `assert` is failing.
+    pub(super) asserter: Cell<u64>,
     pub(super) fault: RefCell<Option<Box<Fault>>>,
 }
 
@@ -58,6 +60,7 @@ pub(super) fn work(job: &Job<'_>, first: Range<u64>) -> Result<(), Failure> {
         scratch,
         entries,
         detours,
+        asserter: Cell::new(0),
         fault,
     };
     worker.prepare(starts);
@@ -190,9 +193,10 @@ impl Worker<'_> {
 
     fn run_batches(&self, first: Range<u64>) -> Result<(), Failure> {
         let (unit, range) = (&self.job.unit, self.job.launch.range);
+        let code = self.job.launch.options.code;
         let is_aligned =
             (u64::from(range.group_size[0]) | range.offset[0]).is_multiple_of(LANES as u64);
-        let mut simd = unit.simd.as_ref().filter(|_| is_aligned);
+        let mut simd = unit.simd.as_ref().filter(|_| is_aligned && code != Some(Code::Scalar));
         for batch in std::iter::once(first).chain(std::iter::from_fn(|| self.job.claim())) {
             let widened = simd.and_then(Candidate::ready);
             self.entries.set(widened.map_or(&unit.entries, |widened| &widened.entries));
@@ -207,7 +211,7 @@ impl Worker<'_> {
             match simd {
                 Some(candidate) if widened.is_none() => self.consider(candidate, start.elapsed()),
                 // Work-items that mostly part are better off without lanes.
-                _ if self.detours.take() * 4 > bundles * 3 => simd = None,
+                _ if code.is_none() && self.detours.take() * 4 > bundles * 3 => simd = None,
                 _ => {}
             }
         }

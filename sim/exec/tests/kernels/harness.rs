@@ -7,15 +7,15 @@ use zesim_exec::{
 };
 use zesim_spirv::{Module, assemble};
 
-const HEADER: &str = r#"
+const HEADER: &str = "
     OpCapability Addresses
     OpCapability Kernel
     OpCapability Linkage
-    OpMemoryModel Physical64 OpenCL
-    OpEntryPoint Kernel %k "k"
-"#;
+";
 
 const TYPES: &str = "
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %k \"k\"
     OpDecorate %global_ids BuiltIn GlobalInvocationId
     OpDecorate %item BuiltIn LocalInvocationIndex
     OpDecorate %linear BuiltIn GlobalLinearId
@@ -69,7 +69,15 @@ pub fn words(source: &str) -> Vec<u32> {
     let constants = Vec::from_iter(constants).join("\n");
     let text =
         [TYPES, &constants, declarations, START, body, store, "OpReturn\nOpFunctionEnd"].join("\n");
-    let sections = ["OpEntryPoint", "OpExecutionMode", "OpString", "OpName", "OpDecorate"];
+    let sections = [
+        "OpExtInstImport",
+        "OpMemoryModel",
+        "OpEntryPoint",
+        "OpExecutionMode",
+        "OpString",
+        "OpName",
+        "OpDecorate",
+    ];
     let mut lines: Vec<&str> = text.lines().collect();
     lines.sort_by_key(|line| {
         sections.iter().position(|op| line.contains(op)).unwrap_or(sections.len())

@@ -2,6 +2,7 @@
 
 mod calls;
 mod checks;
+mod float_modes;
 mod groups;
 mod harness;
 mod lanes;

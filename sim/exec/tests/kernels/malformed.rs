@@ -14,8 +14,69 @@ use crate::lanes::random_source;
     "OpName %k \"_Z4workv\"\n---\nOpRetainEvent %in",
     "function `work()`: OpRetainEvent is not supported"
 )]
+#[case(
+    "OpExecutionMode %k Initializer\n---",
+    "kernel `k`: the execution mode Initializer is not supported"
+)]
+#[case(
+    "OpDecorate %u32x4 ArrayStride 8\n---",
+    "OpDecorate: the decoration ArrayStride is not supported"
+)]
 fn what_we_lack_is_refused_at_creation(#[case] source: &str, #[case] reason: &str) {
     assert_eq!(build(source).err().unwrap().to_string(), reason);
+}
+
+const SYNCHRONISING: &str = "
+    %f = OpFunction %u32 None %unary
+    %n = OpFunctionParameter %u32
+    %top = OpLabel
+    OpControlBarrier %c2 %c2 %c272
+";
+
+#[rstest]
+#[case(
+    "%old = OpAtomicIAdd %u32x4 %out %c1 %c0 %none",
+    "%none = OpConstantNull %u32x4",
+    "atomics on vectors"
+)]
+#[case("%r = OpGroupNonUniformIAdd %u32 %c3 ClusteredReduce %id %id", "", "a cluster's size")]
+#[case("%r = OpGroupNonUniformIAdd %u32 %c3 PartitionedReduceEXT %id", "", "group operation 6")]
+#[case(
+    "%r = OpLoad %u32 %core",
+    "OpDecorate %core BuiltIn CoreIDARM\n%core = OpVariable %in_u32 Input",
+    "CoreIDARM"
+)]
+#[case(
+    "%all = OpLoad %large %array",
+    "%large = OpTypeArray %u32 %c20000\n%to_large = OpTypePointer Workgroup %large\n%array = OpVariable %to_large Workgroup",
+    "20000 scalars"
+)]
+#[case(
+    "%r = OpFunctionCall %u32 %f %id",
+    &format!("{SYNCHRONISING}%m = OpFunctionCall %u32 %f %n\nOpReturnValue %m\nOpFunctionEnd"),
+    "is recursive"
+)]
+#[case(
+    "%r = OpFunctionPointerCallINTEL %u32 %to_f %id",
+    &format!("%callable = OpTypePointer CodeSectionINTEL %unary
+        %to_f = OpConstantFunctionPointerINTEL %callable %f{SYNCHRONISING}OpReturnValue %n\nOpFunctionEnd"),
+    "called through a pointer"
+)]
+fn a_use_that_we_cannot_run_is_refused_at_creation(
+    #[case] body: &str,
+    #[case] declarations: &str,
+    #[case] reason: &str,
+) {
+    let error = build(&format!("{declarations}\n---\n{body}")).err().unwrap();
+    assert!(error.to_string().contains(reason), "{error}");
+}
+
+#[test]
+fn what_no_kernel_reaches_need_not_run() {
+    build(&format!(
+        "{SYNCHRONISING}%m = OpFunctionCall %u32 %f %n\nOpReturnValue %m\nOpFunctionEnd\n---"
+    ))
+    .unwrap();
 }
 
 #[rstest]
