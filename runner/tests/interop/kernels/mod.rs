@@ -1,6 +1,7 @@
-//! Seeded random kernels must give exactly PoCL's results, and dpnp's kernels NumPy's.
+//! Seeded random kernels must give exactly the host's or PoCL's results, and dpnp's kernels NumPy's.
 //!
-//! `ZESIM_RANDOM_BATCHES` asks for more than the one batch of kernels that runs by default.
+//! Those for PoCL are about built-in functions, and `ZESIM_RANDOM_BATCHES` asks for more of them.
+//! Those for the host are about control flow: `tests/random-kernels/run.py` runs any number.
 
 mod generator;
 
@@ -23,7 +24,22 @@ pub fn trials() -> Vec<Trial> {
         })
     };
     let dpnp = tools::trial("dpnp_agrees_with_numpy", dpnp_agrees_with_numpy);
-    (0..batches).map(trial).chain([dpnp]).collect()
+    let host = tools::trial("random_kernels_agree_with_the_host", || random(&["--count", "200"]));
+    (0..batches).map(trial).chain([host, dpnp]).collect()
+}
+
+fn random(options: &[&str]) -> Found<()> {
+    for tool in ["gcc", "clang-15", "llvm-spirv-15"] {
+        tools::program(tool)?;
+    }
+    tools::file("/usr/include/level_zero/ze_api.h")?;
+    let script = tools::repo("runner/tests/random-kernels/run.py");
+    ok(tools::program("python3")?
+        .arg(script)
+        .arg("--zesim")
+        .arg(tools::zesim_path())
+        .args(options));
+    Ok(())
 }
 
 /// A sample of what `bench/dpnp` runs. Its boolean index reads past a local array, to no effect.
@@ -61,20 +77,22 @@ fn compare(first_seed: u64) -> Found<()> {
     assert_eq!(expected.lines().count(), kernels.len());
     let host = folder.path().join("level-zero");
     tools::compile_c(host_source(), &host)?;
-    for (level, flags) in [("-O0", &[][..]), ("-O2", &[]), ("-O2", &["--no-checks"])] {
+    let runs = [("-O0", &[][..]), ("-O2", &[]), ("-O2", &["--no-checks"])];
+    for ((level, flags), code) in runs.into_iter().flat_map(|run| [(run, "scalar"), (run, "simd")])
+    {
         let module = source.with_file_name(format!("kernels{level}.spv"));
         if !module.exists() {
             translate(&source, level, &module)?;
         }
         let mut zesim = tools::zesim();
         zesim.arg("exec").args(flags).arg("--").args([&host, &module]).arg(BATCH.to_string());
-        let actual = ok(&mut zesim);
+        let actual = ok(zesim.env("ZESIM_CODE", code));
         assert_eq!(actual.lines().count(), kernels.len());
         for ((actual, expected), kernel) in actual.lines().zip(expected.lines()).zip(&kernels) {
             assert_eq!(
                 actual,
                 expected,
-                "at {level} {flags:?}, in\n{}{kernel}",
+                "at {level} {flags:?} as {code} code, in\n{}{kernel}",
                 generator::PRELUDE
             );
         }
