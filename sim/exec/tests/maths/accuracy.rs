@@ -131,6 +131,22 @@ fn errors_stay_within_their_bounds(#[values(Type::Half, Type::Float, Type::Doubl
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+/// There the reduction cancels most of the argument's bits. This goes past the inline code's limit.
+#[test]
+fn every_float_nearest_to_a_multiple_of_half_pi_keeps_its_accuracy() {
+    let multiples = (1..350_000).map(|k| [Type::Float.round(f64::from(k) * FRAC_PI_2), 0.0]);
+    let rows = Vec::from_iter(multiples);
+    for &(name, reference, bound) in FUNCTIONS {
+        if ["sin", "cos", "tan"].contains(&name) {
+            let results = Function::named(name, Type::Float, "").apply(&rows);
+            for (&row, actual) in rows.iter().zip(results) {
+                let error = call(reference, row).error(actual, Type::Float);
+                assert!(error <= bound, "{name}: {error} ulp at {row:?}");
+            }
+        }
+    }
+}
+
 #[test]
 fn native_powr_is_as_accurate_as_half_powr_must_be() {
     let (function, rng) =

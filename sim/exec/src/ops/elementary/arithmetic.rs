@@ -13,9 +13,10 @@ impl Real<'_, '_> {
             return self.horner(coefficients.iter());
         }
         // Two chains take half as long as one. The leading terms, which set the error, stay in one.
-        let (square, rest) = (self * self, &coefficients[2..]);
+        let (square, (leading, rest)) =
+            (self * self, coefficients.split_at(coefficients.len() / 4));
         let [even, odd] = [0, 1].map(|first| square.horner(rest[first..].iter().step_by(2)));
-        odd.fma(self, even).fma(self, coefficients[1]).fma(self, coefficients[0])
+        leading.iter().rfold(odd.fma(self, even), |sum, &term| sum.fma(self, term))
     }
 
     fn horner<'c>(self, coefficients: impl DoubleEndedIterator<Item = &'c f64>) -> Self {
