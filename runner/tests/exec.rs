@@ -107,3 +107,14 @@ fn a_loader_that_does_not_load_is_explained() {
     assert!(message.contains("no Level Zero loader works here") && message.contains("--loader"));
     assert_eq!(output.status.code(), Some(3));
 }
+
+#[rstest]
+#[case("UR_L0_USM_ALLOCATOR", "1;8M", "1;8M")]
+#[case("UR_L0_DISABLE_USM_ALLOCATOR", "0", "")]
+fn the_users_own_allocator_settings_stand(
+    #[case] name: &str,
+    #[case] value: &str,
+    #[case] seen: &str,
+) {
+    assert_eq!(stdout(shell(&[], "printf %s \"$UR_L0_USM_ALLOCATOR\"").env(name, value)), seen);
+}

@@ -4,6 +4,7 @@ mod abi;
 mod containers;
 mod docs;
 mod kernels;
+mod memory;
 mod program_manager;
 mod record;
 mod reduce;
@@ -21,6 +22,7 @@ fn main() -> std::process::ExitCode {
         containers::trials(),
         docs::trials(),
         kernels::trials(),
+        memory::trials(),
         program_manager::trials(),
         record::trials(),
         reduce::trials(),

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use zesim_control::finding::{Access, Place};
 use zesim_control::{Check, Finding};
 
-/// By the file and the line that made them, and by what they are.
+/// By the files and the lines that made them, and by what they are.
 #[derive(Default)]
-pub struct Leaks(BTreeMap<(String, u64, String), Group>);
+pub struct Leaks(BTreeMap<(Vec<(String, u64)>, String), Group>);
 
 struct Group {
     places: Vec<Place>,
@@ -27,8 +27,8 @@ impl Leaks {
 
     fn add(&mut self, noun: String, made: &Stack, bytes: u64) {
         let places = made.places();
-        let Place { file, line, .. } = places.first().cloned().unwrap_or(Place::new("", 0));
-        let group = self.0.entry((file, line, noun));
+        let lines = places.iter().map(|place| (place.file.clone(), place.line)).collect();
+        let group = self.0.entry((lines, noun));
         let group = group.or_insert(Group { places, count: 0, bytes: 0 });
         (group.count, group.bytes) = (group.count + 1, group.bytes + bytes);
     }
@@ -37,11 +37,11 @@ impl Leaks {
     pub fn findings(self) -> impl Iterator<Item = Finding> {
         let mut groups = Vec::from_iter(self.0);
         groups.sort_by_key(|(_, group)| std::cmp::Reverse((group.bytes, group.count)));
-        groups.into_iter().map(|((_, _, noun), Group { places, count, bytes })| {
-            let (plural, were) = if count == 1 { ("", "was") } else { ("s", "were") };
+        groups.into_iter().map(|((_, noun), Group { places, count, bytes })| {
+            let plural = if count == 1 { "" } else { "s" };
             let summary = match bytes {
-                0 => format!("leak: {count} {noun}{plural} {were} never destroyed"),
-                _ => format!("leak: {bytes} bytes in {count} {noun}{plural} {were} never freed"),
+                0 => format!("leak of {count} {noun}{plural}"),
+                _ => format!("leak of {bytes} bytes in {count} {noun}{plural}"),
             };
             let made = Access { label: "made".into(), places, ..Access::default() };
             Finding::error(Check::Leak, summary).at_site(noun).with_access(made)

@@ -1,5 +1,6 @@
 //! Tests that call the driver through its C ABI.
 
+mod chains;
 mod handshake;
 mod kernels;
 mod memory;
