@@ -15,6 +15,7 @@ pub mod notice;
 mod outcome;
 pub mod output;
 pub mod reduce;
+mod runtime_steps;
 pub mod suite;
 
 pub use case::{Case, Class, LoadError, Mode};

@@ -18,6 +18,8 @@ pub enum Event {
     Return { name: String, result: String },
     /// A build log, a link log or the description of an error.
     Log { text: String },
+    /// The driver executes nothing, so a launch is judged by the constants in its native binary.
+    MarkersSought,
     /// A check that was left out or made in another way, and why.
     Note { text: String },
 }

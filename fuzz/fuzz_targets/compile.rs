@@ -21,7 +21,7 @@ fuzz_target!(|data: &[u8]| {
 
 fn program(data: &[u8]) -> Option<Program> {
     let module = &Module::parse(data).ok()?;
-    let options = LinkOptions { library: true, allow_unresolved: true };
+    let options = LinkOptions { library: true, allow_unresolved: true, merge_kernels: false };
     let linked = link(&[LinkInput { name: "input", module }], options).ok()?;
     Program::new(linked.to_module().ok()?.words()).ok()
 }

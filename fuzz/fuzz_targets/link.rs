@@ -13,7 +13,7 @@ fuzz_target!(|data: &[u8]| {
     let modules: Vec<_> = zesim_fuzz::modules(data).into_iter().filter_map(read).collect();
     let inputs: Vec<_> = modules.iter().map(|module| LinkInput { name: "input", module }).collect();
     for library in [false, true] {
-        match link(&inputs, LinkOptions { library, allow_unresolved: library }) {
+        match link(&inputs, LinkOptions { library, allow_unresolved: library, merge_kernels: !library }) {
             Ok(linked) => drop(linked.to_module().expect("the linker's output reads back")),
             Err(error) => drop(error.to_string()),
         }

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
+use zesim_offload::{ArchiveWriter, WrapKind};
 use zesim_spirv::Module;
 
 /// A folder with a few modules, objects and a library, and where `link` runs.
@@ -96,6 +97,39 @@ fn why_explains_members_and_symbols() {
 
     let (_, ran) = project.link("main.o -Llib -labc --why a2.o");
     assert!(ran.stdout.contains("a2.o) is taken because"), "{}", ran.stdout);
+}
+
+#[rstest]
+#[case("hai", "`Chain` is in the output because of:")]
+#[case("a2(", "-> a2(")]
+#[case("nus", "is left out, because no host or device symbol needs it")]
+#[case("absent", "no symbol matches")]
+fn why_takes_a_part_of_a_name(#[case] asked: &str, #[case] expected: &str) {
+    let (_, ran) = Project::new().link(&format!("main.o -Llib -labc --why '{asked}'"));
+    assert!(ran.stdout.contains(expected), "{}", ran.stdout);
+}
+
+#[test]
+fn a_kernel_that_two_objects_hold_is_kept_once() {
+    let project = Project::new();
+    project.write("again.o", project.read("main.o").unwrap());
+    assert_eq!(project.link("main.o again.o -Llib -labc").0.kernels().count(), 2);
+}
+
+#[rstest]
+fn a_wrapped_member_that_is_left_out_gets_a_warning(
+    #[values(WrapKind::Sections, WrapKind::OpenMp, WrapKind::Sycl)] kind: WrapKind,
+) {
+    let project = Project::new();
+    let (exports, _) = project.link("'my foo.spvasm' --library");
+    let wrapped = zesim_offload::wrap(kind, &[("spir64", exports.as_bytes())]).unwrap();
+    let mut archive = ArchiveWriter::new(tempfile::tempfile().unwrap());
+    archive.add("w.o", &wrapped).unwrap();
+    archive.finish(&mut fs::File::create(project.0.path().join("w.a")).unwrap()).unwrap();
+
+    let (_, ran) = project.link("user.spvasm 'my foo.spvasm' w.a");
+    assert!(ran.stderr.contains("w.a(w.o) is left out with its wrapped"), "{}", ran.stderr);
+    assert_eq!(project.link("user.spvasm w.a").1.stderr, "");
 }
 
 #[test]

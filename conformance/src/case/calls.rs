@@ -1,7 +1,7 @@
 //! The steps that are one module call each.
 
 use super::forms::is_default;
-use super::{Constant, Input};
+use super::{Constant, Format, Input};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -56,27 +56,6 @@ impl Create {
     pub fn uses_descriptor(&self, mode: super::Mode) -> bool {
         let forced = mode == super::Mode::Link && self.format == Format::Spirv;
         self.descriptor.unwrap_or(self.inputs.len() != 1 || self.outer.is_some() || forced)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Format {
-    #[default]
-    Spirv,
-    Native,
-    /// A number that names no format.
-    Invalid,
-}
-
-impl Format {
-    /// The `ze_module_format_t`.
-    pub fn number(self) -> u32 {
-        match self {
-            Self::Spirv => 0,
-            Self::Native => 1,
-            Self::Invalid => 77,
-        }
     }
 }
 

@@ -24,6 +24,7 @@ pub use load::LoadError;
 pub use memory::*;
 pub use programs::*;
 pub use step::{Action, Step};
+pub use zesim_control::ModuleFormat as Format;
 
 use forms::is_default;
 use schemars::JsonSchema;

@@ -1,10 +1,12 @@
 //! What makes a well-formed case wrong, found before any driver is asked.
 
+mod checked;
+mod inputs;
 mod programs;
 
-use super::{
-    Action, Argument, Case, Code, Create, Data, Destroy, Expect, Input, Launch, Parameter, Step,
-};
+use super::{Action, Argument, Case, Code, Create, Data, Destroy, Expect, Launch, Parameter, Step};
+use checked::{Checked, each, require, valid, within};
+use inputs::{constants, has_values, input};
 
 /// The simulator's settings that a case may choose. Others could make it write files.
 const VARIABLES: [&str; 5] =
@@ -13,26 +15,6 @@ const VARIABLES: [&str; 5] =
 /// The expectations about what only a successful call gives.
 const NEED_SUCCESS: [&str; 7] =
     ["imports", "kernels", "order", "size", "text", "markers", "same_as"];
-
-/// The path of a key, and what is wrong there.
-type Checked = Result<(), (String, String)>;
-
-fn require(holds: bool, key: &str, problem: impl Into<String>) -> Checked {
-    if holds { Ok(()) } else { Err((key.to_owned(), problem.into())) }
-}
-
-fn within(outer: impl std::fmt::Display, checked: Checked) -> Checked {
-    checked.map_err(|(key, problem)| (format!("{outer}.{key}"), problem))
-}
-
-fn each<T>(key: &str, items: &[T], check: impl Fn(&T) -> Checked) -> Checked {
-    let mut items = items.iter().enumerate();
-    items.try_for_each(|(index, item)| within(format_args!("{key}.{index}"), check(item)))
-}
-
-fn valid<T>(key: &str, result: Result<T, String>) -> Result<T, (String, String)> {
-    result.map_err(|problem| (key.to_owned(), problem))
-}
 
 pub(super) fn case(case: &Case) -> Checked {
     require(!case.modes.is_empty(), "modes", "the case has no mode, so it would never run")?;
@@ -107,10 +89,6 @@ fn query_size(size: Option<usize>) -> Checked {
     require(size.unwrap_or(0) <= LIMIT, "size", format!("the size is at most {LIMIT}"))
 }
 
-fn has_values(data: Result<Option<Data>, String>) -> Checked {
-    valid("", Data::required(data)).map(drop)
-}
-
 fn create(case: &Case, create: &Create) -> Checked {
     use Parameter::*;
     omits(&create.omit, &[PInputModule, PInputModules, InputSizes, PhBuildLog])?;
@@ -130,23 +108,6 @@ fn create(case: &Case, create: &Create) -> Checked {
     create.outer.iter().try_for_each(|outer| {
         outer.input.iter().try_for_each(|it| within("outer.input", input(case, it)))?;
         within("outer", constants(outer.constants.as_deref()))
-    })
-}
-
-fn input(case: &Case, input: &Input) -> Checked {
-    if let Some(file) = &input.file {
-        let problem = format!("{} is not beside the case or in a `search` folder", file.display());
-        require(case.resolve(file).is_file(), "file", problem)?;
-    }
-    if input.native_of.is_none() {
-        valid("", input.read(case, None).map_err(|error| error.to_string()))?;
-    }
-    constants(input.constants.as_deref())
-}
-
-fn constants(constants: Option<&[super::Constant]>) -> Checked {
-    each("constants", constants.unwrap_or_default(), |it| {
-        if it.null_pointer { Ok(()) } else { has_values(it.data()) }
     })
 }
 

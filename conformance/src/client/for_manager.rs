@@ -34,10 +34,7 @@ impl Driver for Client<'_> {
         };
         let request = ModuleRequest {
             device,
-            format: match format {
-                Format::Spirv => ZE_MODULE_FORMAT_IL_SPIRV,
-                Format::Native => ZE_MODULE_FORMAT_NATIVE,
-            },
+            format: format.number(),
             inputs: inputs.iter().enumerate().map(source).collect(),
             descriptor: matches!(create, Create::Program(_)),
             ..Default::default()

@@ -1,7 +1,7 @@
 //! Reads Unified Runtime's own trace, the only proof of which path a program took.
 
+use crate::manager::FalseError;
 use std::collections::HashSet;
-use std::fmt;
 
 /// What the runtime did with its programs.
 #[derive(Debug, Default, PartialEq)]
@@ -9,41 +9,10 @@ pub struct Trace {
     pub builds: usize,
     pub links: usize,
     pub false_error: Option<FalseError>,
+    /// What the link that failed was given.
+    pub linker_options: String,
     /// The handles of the programs that were made from a native binary.
     native: HashSet<String>,
-}
-
-/// A way in which forced link fails although nothing is wrong with the driver.
-#[derive(Clone, Debug, PartialEq)]
-pub enum FalseError {
-    AotImage,
-    CachedBinary,
-    LinkerOption(String),
-    BuildCallExpected,
-}
-
-impl fmt::Display for FalseError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::AotImage => f.write_str(
-                "an ahead-of-time (AOT) image\n  The runtime cannot link native code. \
-                 Compile for spir64 only.",
-            ),
-            Self::CachedBinary => f.write_str(
-                "a hit in the persistent cache\n  The runtime cannot compile a cached binary. \
-                 Unset SYCL_CACHE_PERSISTENT.",
-            ),
-            Self::LinkerOption(options) => write!(
-                f,
-                "a linker option, `{options}`\n  The runtime refuses any without asking the \
-                 driver. Drop -Xsycl-target-linker and SYCL_PROGRAM_LINK_OPTIONS."
-            ),
-            Self::BuildCallExpected => f.write_str(
-                "an expected build call\n  The program looks for urProgramBuild in a trace, \
-                 and forced link never makes that call.",
-            ),
-        }
-    }
 }
 
 impl Trace {
@@ -86,7 +55,10 @@ impl Trace {
                     false if inputs.any(|input| self.native.contains(input)) => {
                         Some(FalseError::AotImage)
                     }
-                    false if !options.is_empty() => Some(FalseError::LinkerOption(options.into())),
+                    false if !options.is_empty() => {
+                        self.linker_options = options.into();
+                        Some(FalseError::LinkerOptions)
+                    }
                     _ => None,
                 }
             }

@@ -1,8 +1,8 @@
 //! Judges two runs.
 
 use super::run::Run;
-use super::trace::FalseError;
 use crate::journal::summary::Summary;
+use crate::manager::FalseError;
 use std::collections::BTreeMap;
 use std::fmt;
 use zesim_spirv::demangle;
@@ -12,7 +12,8 @@ const SHOWN: usize = 5;
 
 pub enum Verdict {
     Same,
-    FalseError(FalseError),
+    /// With the options of the link that failed, if any.
+    FalseError(FalseError, String),
     Different(Vec<String>),
     /// The runs agree, but nothing shows that the link path ran.
     Ignored(&'static str),
@@ -23,11 +24,11 @@ impl Verdict {
         if let Some(false_error) = &link.trace.false_error
             && link.trace.false_error != build.trace.false_error
         {
-            return Self::FalseError(false_error.clone());
+            return Self::FalseError(*false_error, link.trace.linker_options.clone());
         }
         let in_driver = driver_differences(&build.summary, &link.summary);
         if in_driver.is_empty() && mentions_build_call(build) && !mentions_build_call(link) {
-            return Self::FalseError(FalseError::BuildCallExpected);
+            return Self::FalseError(FalseError::BuildCallExpected, String::new());
         }
         let status = (build.status != link.status)
             .then(|| contrast("the status", &build.status, &link.status));
@@ -51,7 +52,9 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Same => f.write_str("same: the status, the output and the modules agree"),
-            Self::FalseError(which) => write!(f, "known false error: {which}"),
+            Self::FalseError(which, options) => {
+                write!(f, "known false error: {}", advice(*which, options))
+            }
             Self::Different(differences) => {
                 write!(f, "different: a real difference in\n{}", differences.join("\n"))
             }
@@ -59,6 +62,25 @@ impl fmt::Display for Verdict {
                 write!(f, "ignored: SYCL_FORCE_LINK had no effect: {evidence}")
             }
         }
+    }
+}
+
+fn advice(error: FalseError, linker_options: &str) -> String {
+    match error {
+        FalseError::AotImage => "an ahead-of-time (AOT) image\n  The runtime cannot link native \
+                                 code. Compile for spir64 only."
+            .into(),
+        FalseError::CachedBinary => "a hit in the persistent cache\n  The runtime cannot compile \
+                                     a cached binary. Unset SYCL_CACHE_PERSISTENT."
+            .into(),
+        FalseError::LinkerOptions => format!(
+            "a linker option, `{linker_options}`\n  The runtime refuses any without asking the \
+             driver. Drop -Xsycl-target-linker and SYCL_PROGRAM_LINK_OPTIONS."
+        ),
+        FalseError::BuildCallExpected => "an expected build call\n  The program looks for \
+                                          urProgramBuild in a trace, and forced link never makes \
+                                          that call."
+            .into(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The steps that launch kernels and use memory.
 
 use super::lookups::search;
-use super::names::{Buffer, Kernel};
+use super::objects::{Buffer, Kernel};
 use super::queries::holds;
 use super::values::{difference, summary};
 use super::{Session, Stop};
@@ -136,6 +136,7 @@ impl Session<'_> {
             self.cannot_execute();
         }
         for (index, bound) in arguments.iter().enumerate().filter(|(_, it)| it.argument.marker) {
+            self.client.tell(crate::Event::MarkersSought);
             let binary = self.must(self.client.fetch(Query::NativeBinary(kernel.module.handle)))?;
             let allowed = self.allowed_contents(bound)?;
             let found = |it: &Data| it.bytes.chunks(it.element.size()).all(|it| holds(&binary, it));

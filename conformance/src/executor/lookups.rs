@@ -1,6 +1,6 @@
 //! The steps that find a kernel, a function or a variable by its name.
 
-use super::names::{self, Buffer, Module};
+use super::objects::{self, Buffer, Module};
 use super::{Session, Stop};
 use crate::case::{Element, Expect, FunctionPointer, GlobalPointer, Kernel, Parameter};
 use crate::client::{Called, Object};
@@ -45,7 +45,7 @@ impl Session<'_> {
             self.names.absent.insert(step.name.clone());
             return Ok(());
         };
-        self.names.kernels.insert(step.name.clone(), names::Kernel { module, handle });
+        self.names.kernels.insert(step.name.clone(), objects::Kernel { module, handle });
         self.check_new(CALL, handle.is_null(), Object::Kernel(handle))
     }
 

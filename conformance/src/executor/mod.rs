@@ -5,13 +5,14 @@ mod launch;
 mod lookups;
 mod modules;
 mod names;
+mod objects;
 mod programs;
 mod queries;
 mod values;
 
 use crate::case::{Action, Expect, Requirements, Step};
 use crate::client::Client;
-use crate::manager::steps::Runtime;
+use crate::runtime_steps::Runtime;
 use crate::{Case, Event, Failure, Library, Mode, Observation, Outcome, Verdict};
 
 /// Why a step ends early.
@@ -30,7 +31,7 @@ pub(crate) struct Session<'a> {
     step: usize,
     /// What the driver last said in this step.
     pub(crate) log: String,
-    names: names::Names,
+    names: objects::Names,
     runtime: Runtime,
     observations: Vec<Observation>,
     /// The line of the first expectation that only execution could have checked.

@@ -1,7 +1,7 @@
 //! The steps that create, link and destroy modules.
 
 use super::checks::sorted;
-use super::names::Module;
+use super::objects::Module;
 use super::{Session, Stop};
 use crate::case::{
     Constant, Create, Destroy, DynamicLink, Expect, Input, InspectLinkage, Properties,

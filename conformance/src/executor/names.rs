@@ -1,47 +1,11 @@
-//! The objects that steps have named.
+//! Finds objects by the names that steps gave them.
 
+use super::objects::{Buffer, Module};
 use super::{Session, Stop};
-use crate::case::{Element, Input, suggest};
+use crate::case::{Input, suggest};
 use crate::client::Query;
 use crate::manager::ModuleHandle;
-use std::collections::{BTreeMap, BTreeSet};
-use zesim_abi::*;
-
-#[derive(Default)]
-pub(super) struct Names {
-    /// A program may be several modules, each on one device.
-    pub(super) modules: BTreeMap<String, Vec<Module>>,
-    pub(super) logs: BTreeMap<String, ze_module_build_log_handle_t>,
-    pub(super) kernels: BTreeMap<String, Kernel>,
-    pub(super) buffers: BTreeMap<String, Buffer>,
-    /// What a step was left out of making, or failed to make as the case allowed.
-    pub(super) absent: BTreeSet<String>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Module {
-    pub(super) device: usize,
-    pub(super) handle: ze_module_handle_t,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Kernel {
-    pub(super) module: Module,
-    pub(super) handle: ze_kernel_handle_t,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Buffer {
-    pub(super) device: usize,
-    pub(super) address: usize,
-    pub(super) element: Element,
-}
-
-impl Buffer {
-    pub(super) fn at(self, offset: isize) -> usize {
-        self.address.wrapping_add_signed(offset)
-    }
-}
+use std::collections::BTreeMap;
 
 impl Session<'_> {
     /// Lets later steps name a program's modules, each with its device's index.

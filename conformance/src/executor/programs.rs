@@ -4,8 +4,8 @@ use super::checks::{listed, sorted};
 use super::{Session, Stop};
 use crate::Mode;
 use crate::case::{Action, Code, Expect};
-use crate::manager::steps::{BadInput, Mismatch, Report};
 use crate::manager::{Error, FalseError, Modules};
+use crate::runtime_steps::{BadInput, Mismatch, Report};
 
 /// Intel's driver lists this among the kernels of a module with symbols. A runtime never asks
 /// for it.

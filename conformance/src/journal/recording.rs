@@ -104,7 +104,7 @@ impl<'a> Recorder<'a> {
                 Action::Create(Create {
                     inputs: inputs.collect::<Result<_>>()?,
                     name: module,
-                    format: if native { case::Format::Native } else { case::Format::Spirv },
+                    format,
                     descriptor: Some(descriptor),
                     device,
                     ..Create::default()

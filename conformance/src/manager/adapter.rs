@@ -6,7 +6,7 @@
 //! ```
 
 use super::image::join_flags;
-use super::{Create, DeviceInfo, Driver, Error, Format, Image, ModuleHandle, ModuleInput};
+use super::{Call, Create, DeviceInfo, Driver, Error, Format, Image, ModuleHandle, ModuleInput};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,24 +15,6 @@ const MODULE_PROGRAM: &str = "ZE_experimental_module_program";
 
 /// Intel's driver drops a module's exports without these. Others must ignore unknown flags.
 pub(super) const KEEP_EXPORTS: &str = "-library-compilation -ze-take-global-address";
-
-/// A call from the runtime to the adapter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Call {
-    /// `urProgramCreateWithIL`
-    Il,
-    /// `urProgramCreateWithBinary`
-    Bin,
-    /// `urProgramBuildExp`
-    Build,
-    /// `urProgramCompileExp`
-    Compile,
-    /// `urProgramLinkExp`
-    Link,
-    /// `urProgramDynamicLinkExp`
-    DynamicLink,
-}
 
 /// How the adapter joins the inputs of a link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -128,7 +110,7 @@ impl<'a> Adapter<'a> {
     pub fn create(&self, image: Image) -> Program {
         let (call, state) = match image.format() {
             Format::Spirv => (Call::Il, State::Il),
-            Format::Native => (Call::Bin, State::Native),
+            Format::Native | Format::Invalid => (Call::Bin, State::Native),
         };
         self.record(call);
         Program { image, state: Mutex::new(state) }

@@ -1,5 +1,6 @@
 //! What the program manager asks of a driver. The Level Zero client implements it; tests mock it.
 
+use super::Format;
 use std::collections::BTreeMap;
 use zesim_abi::ze_result_t;
 
@@ -16,12 +17,6 @@ pub struct DeviceInfo {
     /// From `ze_device_ip_version_ext_t`, or 0.
     pub ip_version: u32,
     pub fp64: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Spirv,
-    Native,
 }
 
 /// One input of `zeModuleCreate`.

@@ -1,7 +1,7 @@
 //! Why a program could not be made, in a SYCL runtime's terms.
 
+use super::Call;
 use super::CallError;
-use super::adapter::Call;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod bundle;
+mod call;
 mod device_library;
 mod driver;
 mod error;
@@ -12,18 +13,19 @@ mod graph;
 mod image;
 mod link;
 mod runtime;
-pub(crate) mod steps;
 #[cfg(test)]
 mod tests;
 
-pub use adapter::{Call, Strategy};
+pub use adapter::Strategy;
+pub use call::Call;
 pub use error::{Errc, FalseError};
 
 pub(crate) use adapter::{Creation, Modules, Options, Trace};
 pub(crate) use bundle::Bundle;
 pub(crate) use device_library::DeviceLibraries;
-pub(crate) use driver::{CallError, Create, DeviceInfo, Driver, Format, ModuleHandle, ModuleInput};
+pub(crate) use driver::{CallError, Create, DeviceInfo, Driver, ModuleHandle, ModuleInput};
 pub(crate) use error::Error;
 pub(crate) use image::{Constants, Image};
 pub(crate) use link::LinkKind;
 pub(crate) use runtime::{Caches, Manager, Submission, images_for};
+pub(crate) use zesim_control::ModuleFormat as Format;

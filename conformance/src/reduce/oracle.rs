@@ -44,7 +44,7 @@ impl<'a> Oracle<'a> {
         case.modes = vec![mode];
         case.steps.iter_mut().for_each(|step| settle_expectations(step, is_simulator));
         end_at(&mut case, symptom.step);
-        let executes = !symptom.subject().contains("executes nothing");
+        let executes = !run.events.contains(&Event::MarkersSought);
         let rejected = HashSet::new();
         let mut oracle = Self {
             target,

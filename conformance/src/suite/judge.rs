@@ -181,7 +181,7 @@ fn steps(events: &[Event]) -> Vec<Step> {
             }
             Event::Connected { device, api, .. } => calls.push(format!("# {device}, API {api}")),
             Event::Note { text } => calls.push(format!("# {text}")),
-            Event::Log { .. } => {}
+            Event::Log { .. } | Event::MarkersSought => {}
         }
     }
     steps

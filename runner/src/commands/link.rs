@@ -1,15 +1,17 @@
 //! `zesim link`.
 
 mod response;
+mod text;
+mod why;
 
 use crate::console;
 use anyhow::{Context, Result, bail, ensure};
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args as _, FromArgMatches};
 use rayon::prelude::*;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use text::{is_text, read_text};
 use zesim_conformance::notice::Notice;
 use zesim_conformance::output;
 use zesim_offload::{Input, Request, Selected, Selection};
@@ -46,7 +48,7 @@ pub struct Args {
     /// Leave imports that no input defines for a later link
     #[arg(long)]
     allow_unresolved: bool,
-    /// Say what brings a symbol or an archive member into the link
+    /// Say what brings a symbol or an archive member into the link; part of a name will do
     #[arg(long, value_name = "SYMBOL")]
     why: Vec<String>,
     /// The translator for LLVM bitcode [default: llvm-spirv on PATH or beside icpx]
@@ -66,14 +68,16 @@ pub fn run(_: Args) -> Result<ExitCode> {
     let mut selection = zesim_offload::select(&args.request(&matches)?)?;
     selection.warnings.iter().for_each(console::warn);
     ensure!(!selection.images.is_empty(), "the link takes no device code from these inputs");
-    let member_reasons: Vec<_> = args.why.iter().map(|name| selection.why(name)).collect();
+    let questions = why::Questions::new(&args.why, &selection);
     let modules = parse_images(&mut selection)?;
     let inputs: Vec<_> = modules.iter().map(|(name, module)| LinkInput { name, module }).collect();
 
-    let options = LinkOptions { library: args.library, allow_unresolved: args.allow_unresolved };
-    for (name, member_reason) in args.why.iter().zip(member_reasons) {
-        print_why(name, member_reason, &inputs, options)?;
-    }
+    let options = LinkOptions {
+        library: args.library,
+        allow_unresolved: args.allow_unresolved,
+        merge_kernels: true,
+    };
+    questions.answer(&inputs, options)?;
     match zesim_spirv::link(&inputs, options) {
         Ok(linked) => {
             warn_about(&linked, &inputs, options);
@@ -106,15 +110,6 @@ impl Args {
     }
 }
 
-fn is_text(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spvasm"))
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
 fn file_input(path: &Path) -> Result<Input> {
     if !is_text(path) {
         return Ok(Input::File(path.to_owned()));
@@ -134,32 +129,6 @@ fn parse_images(selection: &mut Selection) -> Result<Vec<(String, Module)>> {
     let parsed: Vec<Result<_>> =
         std::mem::take(&mut selection.images).into_par_iter().map(parse).collect();
     parsed.into_iter().collect()
-}
-
-fn print_why(
-    name: &str,
-    member_reason: Option<String>,
-    inputs: &[LinkInput],
-    options: LinkOptions,
-) -> Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    // Inputs that cannot be merged are reported by the link itself.
-    let Ok(chain) = zesim_spirv::why_kept(inputs, options, name) else { return Ok(()) };
-    if let Some(reason) = &member_reason {
-        writeln!(stdout, "{}", reason.trim_end())?;
-    }
-    match chain {
-        Some(chain) => {
-            writeln!(stdout, "`{name}` is in the output because of:")?;
-            for (depth, step) in chain.iter().enumerate() {
-                let arrow = if depth == 0 { "  " } else { "->" };
-                writeln!(stdout, "  {arrow} {} in {}", demangle(&step.name), step.input)?;
-            }
-        }
-        None if member_reason.is_some() => {}
-        None => writeln!(stdout, "nothing in the link reaches `{name}`")?,
-    }
-    Ok(())
 }
 
 fn warn_about(linked: &Linked, inputs: &[LinkInput], options: LinkOptions) {

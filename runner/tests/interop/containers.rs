@@ -3,6 +3,7 @@
 mod chain;
 mod members;
 mod peers;
+mod programs;
 
 use crate::tools::{self, ok, zesim};
 use libtest_mimic::Trial;
@@ -10,7 +11,10 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 pub fn trials() -> Vec<Trial> {
-    [chain::trials(), members::trials(), peers::trials()].into_iter().flatten().collect()
+    [chain::trials(), members::trials(), peers::trials(), programs::trials()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn corpus(name: &str) -> PathBuf {

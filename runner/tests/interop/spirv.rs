@@ -7,7 +7,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use zesim_spirv::{LinkInput, LinkOptions, Module, disassemble, link};
 
-const PARTIAL: LinkOptions = LinkOptions { library: true, allow_unresolved: true };
+const PARTIAL: LinkOptions =
+    LinkOptions { library: true, allow_unresolved: true, merge_kernels: false };
 
 pub fn trials() -> Vec<Trial> {
     vec![

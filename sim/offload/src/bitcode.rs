@@ -3,8 +3,8 @@
 //! Only the module block's own records and the string table are decoded. Every other block has its
 //! length in front and is stepped over.
 
+use crate::Symbols;
 use crate::error::Result;
-use crate::image::Symbols;
 use crate::limits::READ_COST;
 use crate::region::Region;
 

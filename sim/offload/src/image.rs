@@ -2,18 +2,15 @@
 
 use crate::bitcode;
 use crate::error::{Cause, Error, Result};
-use crate::intel::IntelBinary;
+use crate::format::magic::{BITCODE_MAGIC, SIMULATOR_MAGIC, SPIRV_MAGIC, SWAPPED_SPIRV_MAGIC};
+use crate::intel::{IntelBinary, is_cpu_program};
 use crate::properties::PropertySets;
 use crate::region::{Budget, Region};
 use crate::target::Target;
-use std::fmt::{self, Display};
+use crate::{Origin, Symbols};
+use std::fmt::Display;
 use zesim_control::native;
 use zesim_spirv::{Module, is_builtin};
-
-pub(crate) const SPIRV_MAGIC: [u8; 4] = [0x03, 0x02, 0x23, 0x07];
-pub(crate) const SWAPPED_SPIRV_MAGIC: [u8; 4] = [0x07, 0x23, 0x02, 0x03];
-pub(crate) const BITCODE_MAGIC: [u8; 4] = *b"BC\xc0\xde";
-pub(crate) const SIMULATOR_MAGIC: &[u8] = b"ZESIMBIN";
 
 /// One thing in a file. Entries come in the file's order.
 #[derive(Debug)]
@@ -30,73 +27,6 @@ pub struct Foreign {
     pub origin: Origin,
     pub description: String,
     pub size: u64,
-}
-
-/// Where something was found. It prints as a linker would: `libabc.a(a1.o)`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Origin {
-    pub file: String,
-    /// The archive members around it, outermost first.
-    pub members: Vec<Member>,
-    /// The innermost section around it.
-    pub section: Option<String>,
-    /// Whether offsets count in decompressed data.
-    pub(crate) inflated: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Member {
-    /// As stored: it may repeat, and may look like a path.
-    pub name: String,
-    pub index: usize,
-}
-
-impl Origin {
-    pub(crate) fn new(file: impl Into<String>) -> Self {
-        Self { file: file.into(), ..Self::default() }
-    }
-
-    /// The innermost archive member's name.
-    pub fn member(&self) -> Option<&str> {
-        self.members.last().map(|member| member.name.as_str())
-    }
-
-    pub(crate) fn in_member(&self, name: &str, index: usize) -> Self {
-        let mut origin = self.clone();
-        origin.members.push(Member { name: name.to_owned(), index });
-        origin
-    }
-
-    pub(crate) fn in_section(&self, name: &str) -> Self {
-        Self { section: Some(name.to_owned()), ..self.clone() }
-    }
-
-    /// All that an error says about the place.
-    pub(crate) fn place(&self) -> String {
-        let section = self.section.as_ref().map(|name| format!(", section {}", Printable(name)));
-        let inflated = if self.inflated { ", once decompressed" } else { "" };
-        format!("{self}{}{inflated}", section.unwrap_or_default())
-    }
-}
-
-impl Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.file)?;
-        self.members.iter().try_for_each(|member| write!(f, "({}", Printable(&member.name)))?;
-        f.write_str(&")".repeat(self.members.len()))
-    }
-}
-
-/// Text from a file, with its control characters escaped so that it cannot drive a terminal.
-pub struct Printable<'a>(pub &'a str);
-
-impl Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c.is_control() {
-            true => c.escape_default().fmt(f),
-            false => fmt::Write::write_char(f, c),
-        })
-    }
 }
 
 /// What an image is, by its first bytes. Containers have fields for this, which are often wrong.
@@ -126,32 +56,6 @@ impl Kind {
     }
 }
 
-/// An image's linkable names, sorted. A kernel is not repeated among the exports, and what the
-/// driver supplies is not among the imports.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Symbols {
-    pub kernels: Vec<String>,
-    pub exports: Vec<String>,
-    pub imports: Vec<String>,
-}
-
-impl Symbols {
-    pub(crate) fn extend(&mut self, other: Self) {
-        self.kernels.extend(other.kernels);
-        self.exports.extend(other.exports);
-        self.imports.extend(other.imports);
-    }
-
-    pub(crate) fn tidied(mut self) -> Self {
-        for names in [&mut self.kernels, &mut self.exports, &mut self.imports] {
-            names.sort_unstable();
-            names.dedup();
-        }
-        self.exports.retain(|name| self.kernels.binary_search(name).is_err());
-        self
-    }
-}
-
 /// One piece of device code, decompressed.
 #[derive(Clone, Debug)]
 pub struct Image {
@@ -162,6 +66,8 @@ pub struct Image {
     pub kind: Kind,
     /// The innermost container, such as `bundle-section` or `sycl-wrapper`; `bare` if none.
     pub container: &'static str,
+    /// Whether a wrapper has made it ready for a runtime, which finds it with no symbol's help.
+    pub is_wrapped: bool,
     /// `zstd` or `zlib`, if it was stored compressed.
     pub compression: Option<&'static str>,
     /// What a SYCL descriptor or a SYCLBIN module says about it.
@@ -180,6 +86,7 @@ impl Image {
             target: Target::default(),
             kind: Kind::of(&data),
             container: "bare",
+            is_wrapped: false,
             compression: None,
             properties: PropertySets::default(),
             entries: Vec::new(),
@@ -198,6 +105,12 @@ impl Image {
                 symbols
             }
             Kind::Native if self.is_simulators() => self.spirv_symbols()?,
+            Kind::Native if is_cpu_program(&self.data) => {
+                let mut symbols = self.properties.symbols();
+                let kernels = self.entries.iter().filter(|name| !symbols.exports.contains(name));
+                symbols.kernels.extend(kernels.cloned());
+                symbols
+            }
             Kind::Native => {
                 let mut symbols = self.properties.symbols();
                 symbols.extend(self.intel_binary()?.map(|found| found.symbols).unwrap_or_default());

@@ -1,10 +1,10 @@
 //! Intel's native GPU binaries: patch-token containers, zebin, and archives of either.
 
 use crate::error::Result;
-use crate::image::{Origin, Symbols};
-use crate::read::archive;
-use crate::read::host::Sections;
+use crate::format::archive;
+use crate::format::sections::Sections;
 use crate::region::{Budget, Region, Tables};
+use crate::{Origin, Symbols};
 use object::{Object, ObjectSymbol, SymbolKind};
 
 const DEVICE_BINARY_SECTION: u32 = 0xff00_0005;
@@ -43,6 +43,13 @@ pub(crate) fn is_intel_elf(head: &[u8]) -> bool {
         && head.starts_with(b"\x7fELF")
 }
 
+/// Whether `head` starts a program for Intel's CPU runtime, which has the same ELF types.
+pub(crate) fn is_cpu_program(head: &[u8]) -> bool {
+    const X86: u8 = 3;
+    const X86_64: u8 = 62;
+    is_intel_elf(head) && matches!(head[18..20], [X86 | X86_64, 0])
+}
+
 /// Whether an archive is one binary for several devices, not a static library.
 pub(crate) fn is_fat_binary(region: Region) -> Result<bool> {
     let tables = Tables::new(region);
@@ -67,7 +74,7 @@ impl<'a> IntelBinary<'a> {
     pub(crate) fn read(region: Region, bytes: &'a [u8]) -> Result<Option<Self>> {
         let mut binary = Self::default();
         let mut spirv = None;
-        if is_intel_elf(bytes) {
+        if is_intel_elf(bytes) && !is_cpu_program(bytes) {
             spirv = binary.add_elf(region)?;
         } else if bytes.starts_with(archive::MAGIC) && is_fat_binary(region)? {
             let tables = Tables::new(region);
@@ -202,7 +209,7 @@ fn family(names: &[(u32, &str)], what: &str, number: u32) -> String {
 /// The device that zebin's notes name: by product, or else by IP version or core.
 fn noted_device(notes: Region) -> Result<Option<String>> {
     let (mut product, mut core, mut version) = (0, 0, 0);
-    for (kind, text) in crate::read::host::notes(notes)? {
+    for (kind, text) in crate::format::sections::notes(notes)? {
         let value = || Ok::<_, crate::Error>(text.record(0, 4, "a note")?.u32(0));
         match kind {
             1 => product = value()?,

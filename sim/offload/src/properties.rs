@@ -1,9 +1,9 @@
 //! SYCL's property sets, and their text form.
 
 use crate::error::Result;
-use crate::image::{Printable, Symbols};
 use crate::limits::READ_COST;
 use crate::region::Region;
+use crate::{Printable, Symbols};
 use std::fmt::Write;
 
 pub(crate) const KERNEL_NAMES: &str = "SYCL/kernel names";

@@ -3,8 +3,8 @@
 //! A region is part of a file or of memory. Only what is asked for is read, so memory follows the
 //! largest image; every read is checked and counted; and every error gets its place.
 
+use crate::Origin;
 use crate::error::{Cause, Error, Result};
-use crate::image::Origin;
 use crate::limits::{MAX_READ, READ_COST, work_for};
 use object::{ReadCache, ReadCacheOps, ReadRef};
 use std::borrow::Cow;

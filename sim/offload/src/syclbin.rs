@@ -1,12 +1,12 @@
 //! SYCLBIN: a SYCL kernel bundle in a file.
 
 use crate::error::Result;
-use crate::image::{Origin, Printable};
+use crate::format::bytes;
+use crate::format::offload_binary::{self, OffloadBinary, OffloadEntry};
 use crate::limits::ENTRY_COST;
 use crate::properties::{Property, PropertySets};
-use crate::read::offload_binary::{self, OffloadBinary, OffloadEntry};
 use crate::region::{Budget, Record, Region};
-use crate::write;
+use crate::{Origin, Printable};
 
 pub(crate) const MAGIC: &[u8] = b"IBYS";
 const HEADER_SIZE: u64 = 56;
@@ -87,14 +87,14 @@ impl Syclbin {
         for field in [1, modules.len(), ir.len(), native.len(), 0] {
             file.extend((field as u32).to_le_bytes());
         }
-        file.extend(write::words(&[tables.metadata.len() as u64, tables.binaries.len() as u64]));
+        file.extend(bytes::words(&[tables.metadata.len() as u64, tables.binaries.len() as u64]));
         file.extend(global);
         file.extend([modules, ir, native].concat().concat());
         for table in [tables.metadata, tables.binaries] {
             file.extend(table);
-            write::pad(&mut file, 8);
+            bytes::pad(&mut file, 8);
         }
-        write::offload_binary(IMAGE_KIND, offload_binary::SYCL, &[], &file).0
+        offload_binary::write(IMAGE_KIND, offload_binary::SYCL, &[], &file).0
     }
 }
 
@@ -107,7 +107,7 @@ struct ByteTables {
 impl ByteTables {
     /// Returns the offset and size, as stored.
     fn add(table: &mut Vec<u8>, bytes: &[u8]) -> Vec<u8> {
-        let range = write::words(&[table.len() as u64, bytes.len() as u64]);
+        let range = bytes::words(&[table.len() as u64, bytes.len() as u64]);
         table.extend(bytes);
         range
     }

@@ -1,7 +1,7 @@
 //! Which device an image is for. Every tool spells that differently.
 
+use crate::Printable;
 use crate::error::{Cause, Result};
-use crate::image::Printable;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 

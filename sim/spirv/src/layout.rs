@@ -1,35 +1,9 @@
 //! The sizes of types, by the rules of OpenCL C.
 
 use crate::grammar::Class;
+use crate::type_layout::TypeLayout;
 use crate::{Id, Instruction, Module, Op, ParseError, limits};
 use spirv::{AddressingModel, Decoration};
-
-#[derive(Clone, Copy)]
-pub(crate) struct TypeLayout {
-    /// Where the type is defined.
-    offset: u32,
-    depth: u32,
-    alignment: u64,
-    size: u64,
-    /// The number of scalars, with an empty aggregate counted as one.
-    leaves: u64,
-    /// False for an opaque type, and for an array whose length is not known yet.
-    is_sized: bool,
-}
-
-impl TypeLayout {
-    const UNSIZED: Self =
-        Self { offset: 0, depth: 0, alignment: 1, size: 0, leaves: 1, is_sized: false };
-
-    fn scalar(size: u64) -> Self {
-        Self { alignment: size, size, is_sized: true, ..Self::UNSIZED }
-    }
-
-    fn times(self, count: u64) -> Self {
-        let (size, leaves) = (self.size.saturating_mul(count), self.leaves.saturating_mul(count));
-        Self { size, leaves: leaves.max(1), ..self }
-    }
-}
 
 impl Module {
     /// The size in bytes of a type, if it has one.

@@ -8,15 +8,20 @@
 mod builtins;
 mod environment;
 mod grammar;
+mod id_words;
 mod instruction;
 mod layout;
+pub mod limits;
 mod link;
 mod module;
+mod name_search;
 mod near_miss;
+mod parse_error;
 mod read;
 mod specialize;
 mod symbols;
 mod text;
+mod type_layout;
 
 pub use builtins::is_builtin;
 pub use environment::EnvironmentError;
@@ -27,7 +32,8 @@ pub use link::{
     Unresolved, check_binding, link, why_kept,
 };
 pub use module::{Annotation, Function, Module, Version};
-pub use read::{ParseError, limits};
+pub use name_search::{is_called, meant_by};
+pub use parse_error::ParseError;
 pub use specialize::SpecializeError;
 pub use spirv;
 pub use spirv::Op;

@@ -1,7 +1,7 @@
 //! A checked module and the indexes that the reader builds for it.
 
-use crate::layout::TypeLayout;
-use crate::read::IdWords;
+use crate::id_words::IdWords;
+use crate::type_layout::TypeLayout;
 use crate::{Id, Instruction, Instructions, Op};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;

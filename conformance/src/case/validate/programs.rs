@@ -1,6 +1,7 @@
 //! The arguments of the steps that drive the runtime model.
 
-use super::{Checked, constants, each, require, within};
+use super::checked::{Checked, each, require, within};
+use super::inputs::constants;
 use crate::case::forms::suggest;
 use crate::case::{Action, Case, Input, Program, Syclbin, SyclbinModule};
 use crate::manager::DeviceLibraries;
@@ -80,7 +81,7 @@ fn input(case: &Case, input: &Input) -> Checked {
     require(input.native_of.is_none(), "native_of", problem)?;
     let null = input.null_pointer || input.constants.iter().flatten().any(|it| it.null_pointer);
     require(!null, "", "a runtime passes no null pointer; use a `create` step")?;
-    super::input(case, input)
+    super::inputs::input(case, input)
 }
 
 fn devices(devices: Option<&[usize]>) -> Checked {

@@ -1,12 +1,12 @@
 //! The listing for people: members, then images, then names, each level indented.
 
-use super::{ForeignRow, ImageRow, Row};
+use super::rows::{ForeignRow, ImageRow, Row, images};
 use std::io::{self, Write};
 use zesim_offload::Printable;
 use zesim_spirv::demangle;
 
 pub(super) fn write(out: &mut impl Write, file: &str, rows: &[Row]) -> io::Result<()> {
-    match super::images(rows).count() {
+    match images(rows).count() {
         0 => writeln!(out, "{file}: no device images")?,
         1 => writeln!(out, "{file}: 1 device image")?,
         count => writeln!(out, "{file}: {count} device images")?,

@@ -25,7 +25,7 @@ fn push(argument: OsString, depth: usize, expanded: &mut Vec<OsString>) -> Resul
     if depth == DEEPEST_NESTING {
         bail!("{}: response files nest more than {DEEPEST_NESTING} deep", path.display());
     }
-    let text = super::read_text(path)?.replace('\r', "\n");
+    let text = super::text::read_text(path)?.replace('\r', "\n");
     let words = shlex::split(&text)
         .with_context(|| format!("{}: a quotation is not closed", path.display()))?;
     words.into_iter().try_for_each(|word| push(word.into(), depth + 1, expanded))

@@ -1,6 +1,7 @@
 //! The journal's entries, and how a trace shows them.
 
 use crate::Finding;
+use crate::ModuleFormat as Format;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::Deref;
@@ -50,15 +51,6 @@ pub enum Call {
         module: CallId,
         name: String,
     },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    Spirv,
-    Native,
-    /// The descriptor was null or named no known format.
-    Invalid,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,16 +146,6 @@ impl fmt::Display for Call {
             | Self::Global { module, name }
             | Self::Function { module, name } => write!(f, "{name:?} in module {module}"),
         }
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Spirv => "SPIR-V",
-            Self::Native => "native code",
-            Self::Invalid => "an unknown format",
-        })
     }
 }
 

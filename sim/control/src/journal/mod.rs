@@ -7,7 +7,8 @@
 mod entry;
 mod log;
 
-pub use entry::{Call, CallId, Entry, Format, Input, Outcome, Report};
+pub use crate::ModuleFormat as Format;
+pub use entry::{Call, CallId, Entry, Input, Outcome, Report};
 
 use crate::Finding;
 use log::Log;

@@ -114,7 +114,7 @@ impl Builder<'_> {
         if let Some(problem) = quirks::link_refusal(&inputs, self.device.platform.settings.quirks) {
             return Err(self.fail(Cause::Other, [problem]));
         }
-        let options = LinkOptions { library: true, allow_unresolved: true };
+        let options = LinkOptions { library: true, allow_unresolved: true, merge_kernels: false };
         let linked = zesim_spirv::link(&inputs, options)
             .map_err(|error| self.fail(cause_of(&error), &error.problems))?;
         for import in &linked.unresolved {

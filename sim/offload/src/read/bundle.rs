@@ -1,15 +1,11 @@
 //! Clang's offload bundles, as files and as sections.
 
-use super::format::Format;
+use super::signature::Signature;
 use super::{Label, Walker, split};
 use crate::error::Result;
 use crate::region::Region;
 use crate::target::Target;
 use object::{Endian, Endianness};
-
-/// The magic of a binary bundle, and the start of a bundle section's name.
-pub(crate) const PREFIX: &str = "__CLANG_OFFLOAD_BUNDLE__";
-pub(crate) const SIZE_PREFIX: &str = "__CLANG_OFFLOAD_BUNDLE_SIZE__";
 
 /// The target of a bundle ID, or `None` for the host's entry.
 fn device_target(id: &str) -> Option<Target> {
@@ -78,7 +74,7 @@ impl Walker<'_> {
 /// have size sections with others that lack them.
 fn covers_some_images(mut data: Region, mut sizes: &[u64]) -> Result<bool> {
     while !data.is_empty() {
-        let len = split::length(data, Format::of(data)?)?;
+        let len = split::length(data, Signature::of(data)?)?;
         sizes = sizes.strip_prefix(&[len]).unwrap_or(sizes);
         data = data.skip(len);
     }

@@ -1,15 +1,14 @@
 //! Compressed bundles and images.
 
 use super::{Label, Walker};
+use crate::Origin;
 use crate::error::Result;
-use crate::image::Origin;
 use crate::limits::MAX_INFLATED;
 use crate::region::Region;
 use md5::{Digest, Md5};
 use ruzstd::decoding::StreamingDecoder;
 use std::io::{self, Read};
 
-pub(super) const MAGIC: &[u8] = b"CCOB";
 pub(super) const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 
 #[derive(Clone, Copy)]

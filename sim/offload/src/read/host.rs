@@ -1,86 +1,18 @@
 //! Host objects, executables and shared libraries: their offload sections and their symbols.
 
-use super::format::Format;
-use super::{Label, Walker, bundle, offload_binary, wrapped};
+use super::signature::Signature;
+use super::{Label, Walker, wrapped};
+use crate::Symbols;
 use crate::error::Result;
-use crate::image::{Printable, Symbols};
+use crate::format::sections::{File, Sections, explain};
+use crate::format::{magic, offload_binary};
 use crate::region::{Region, Tables};
 use crate::target::Target;
-use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SectionFlags, elf};
+use object::{Object, ObjectKind, ObjectSymbol};
 use rustc_hash::FxHashMap;
 
-/// `zesim wrap --kind sections` puts the target after this.
-pub(crate) const WRAPPER_PREFIX: &str = ".omp_offloading.";
 /// Intel's OpenMP images are ELF files with SPIR-V in sections named so.
 const OPENMP_SPIRV_PREFIX: &[u8] = b"__openmp_offload_spirv_";
-
-pub(crate) type File<'t> = object::File<'t, &'t Tables<'t>>;
-
-pub(crate) struct Section<'a, 't> {
-    /// Not decoded: C++ objects have many long names, and few of them matter.
-    pub name: &'t [u8],
-    pub index: object::SectionIndex,
-    /// 0 in COFF.
-    pub elf_type: u32,
-    pub is_loaded: bool,
-    pub data: Region<'a>,
-}
-
-/// An ELF or COFF file, whose sections are known to lie inside it.
-pub(crate) struct Sections<'a, 't> {
-    pub file: File<'t>,
-    pub sections: Vec<Section<'a, 't>>,
-}
-
-impl<'a, 't> Sections<'a, 't> {
-    pub fn read(region: Region<'a>, tables: &'t Tables<'t>) -> Result<Self> {
-        let damaged = |error| explain(region, error);
-        let file = File::parse(tables).map_err(damaged)?;
-        let mut sections = Vec::with_capacity(file.sections().count());
-        for section in file.sections() {
-            let name = section.name_bytes().map_err(damaged)?;
-            let (offset, len) =
-                section.file_range().filter(|range| range.1 > 0).unwrap_or_default();
-            let data = region.slice(offset, len, "").or_else(|_| {
-                let name = String::from_utf8_lossy(name);
-                region.slice(offset, len, &format!("section {}", Printable(&name)))
-            })?;
-            let (elf_type, is_loaded) = match section.flags() {
-                SectionFlags::Elf { sh_type, sh_flags } => {
-                    (sh_type.0, sh_flags.0 & elf::SHF_ALLOC.0 != 0)
-                }
-                _ => (0, false),
-            };
-            sections.push(Section { name, index: section.index(), elf_type, is_loaded, data });
-        }
-        Ok(Self { file, sections })
-    }
-}
-
-/// `object`'s errors have no position, so find it for the usual case: a file cut short.
-fn explain(region: Region, error: object::Error) -> crate::Error {
-    let cut_short = || -> Result<()> {
-        if region.starts_with(b"\x7fELF\x02\x01")? {
-            let header = region.record(0, 64, "the ELF header")?;
-            region.table(header.u64(40), header.u16(60).into(), 64, "the section table")?;
-        }
-        Ok(())
-    };
-    cut_short().err().unwrap_or_else(|| region.error(0, format!("damaged object: {error}")))
-}
-
-/// The type and contents of each note in an ELF note section.
-pub(crate) fn notes(mut rest: Region) -> Result<Vec<(u32, Region)>> {
-    let mut notes = Vec::new();
-    while !rest.is_empty() {
-        let header = rest.record(0, 12, "a note")?;
-        let start = 12 + u64::from(header.u32(0)).next_multiple_of(4);
-        let text = rest.slice(start, header.u32(4).into(), "a note")?;
-        notes.push((header.u32(8), text));
-        rest = rest.skip(start + text.len.next_multiple_of(4));
-    }
-    Ok(notes)
-}
 
 /// What a section's name says that it holds.
 enum Role<'n> {
@@ -99,10 +31,10 @@ enum Role<'n> {
 
 impl<'n> Role<'n> {
     fn of(name: &'n [u8]) -> Option<Self> {
-        if let Some(id) = name.strip_prefix(bundle::PREFIX.as_bytes()) {
+        if let Some(id) = name.strip_prefix(magic::BUNDLE_PREFIX.as_bytes()) {
             return Some(Self::Bundle { id });
         }
-        match (name, name.strip_prefix(WRAPPER_PREFIX.as_bytes())) {
+        match (name, name.strip_prefix(magic::WRAPPER_PREFIX.as_bytes())) {
             _ if name == offload_binary::SECTION.as_bytes() => Some(Self::OffloadBinaries),
             (b".hip_fatbin", _) => Some(Self::HipFatBinary),
             (b".nv_fatbin" | b"__nv_relfatbin" | b".nv_fatb", _) => {
@@ -160,23 +92,23 @@ impl Walker<'_> {
                     self.bundle_section(&String::from_utf8_lossy(id), data, sizes, outer)?;
                 }
                 Role::OffloadBinaries => {
-                    if !data.is_empty() && Format::of(data)? == Format::Unknown {
+                    if !data.is_empty() && Signature::of(data)? == Signature::Unknown {
                         return Err(data.error(0, "it does not start with an OffloadBinary"));
                     }
                     described.forget_images_in(data)?;
-                    self.contents(data, &outer.host())?;
+                    self.contents(data, &Label { is_wrapped: section.is_loaded, ..outer.host() })?;
                 }
                 Role::Wrapped { target } => {
                     described.forget_images_in(data)?;
                     let target = Target::parse(&String::from_utf8_lossy(target));
-                    self.payload(data, &outer.inside("sections-wrapper", target))?;
+                    self.payload(data, &outer.inside("sections-wrapper", target).wrapped())?;
                 }
                 Role::OpenMpSpirv => {
                     let container = outer.container.or(Some("openmp-elf"));
                     self.payload(data, &Label { container, ..outer.clone() })?;
                 }
-                Role::HipFatBinary => match Format::of(data)? {
-                    Format::Bundle | Format::CompressedBundle => {
+                Role::HipFatBinary => match Signature::of(data)? {
+                    Signature::Bundle | Signature::CompressedBundle => {
                         self.contents(data, &outer.host())?
                     }
                     _ => self.foreign(data, "HIP fat binary")?,
@@ -192,7 +124,7 @@ impl Walker<'_> {
 fn size_sections<'s, 'a>(object: &'s Sections<'a, '_>) -> FxHashMap<&'s [u8], Vec<Region<'a>>> {
     let mut by_id = FxHashMap::<_, Vec<_>>::default();
     for section in object.sections.iter().rev() {
-        if let Some(id) = section.name.strip_prefix(bundle::SIZE_PREFIX.as_bytes()) {
+        if let Some(id) = section.name.strip_prefix(magic::BUNDLE_SIZE_PREFIX.as_bytes()) {
             by_id.entry(id).or_default().push(section.data);
         }
     }

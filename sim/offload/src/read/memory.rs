@@ -1,7 +1,7 @@
 //! A 64-bit ELF file as the loader would lay it out, with its pointers relocated.
 
-use super::host::Sections;
 use crate::error::Result;
+use crate::format::sections::Sections;
 use crate::limits::READ_COST;
 use crate::region::Region;
 use object::read::elf::ProgramHeader;

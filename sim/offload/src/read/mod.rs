@@ -1,28 +1,28 @@
 //! Walks a file's containers. Each format's module finds its parts and hands them back to
 //! [`Walker::contents`] or [`Walker::payload`], which is why formats nest in any order.
 
-pub(crate) mod archive;
-pub(crate) mod bundle;
+mod archive;
+mod bundle;
 mod compressed;
-mod format;
-pub(crate) mod host;
+mod host;
 mod memory;
-pub(crate) mod offload_binary;
+mod offload_binary;
+mod signature;
 mod split;
 mod thin;
 mod wrapped;
 
 use crate::bitcode;
 use crate::error::{Cause, Error, Result};
-use crate::image::{Entry, Foreign, Image, Origin, Symbols};
 use crate::intel;
 use crate::limits::{ENTRY_COST, MAX_DEPTH, MAX_READ};
 use crate::properties::PropertySets;
 use crate::region::{Budget, Region};
 use crate::syclbin::Layout;
 use crate::target::Target;
-use format::Format;
+use crate::{Entry, Foreign, Image, Origin, Symbols};
 use rustc_hash::FxHashSet;
+use signature::Signature;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -70,6 +70,7 @@ pub(crate) struct Label {
     /// `None` unless a container has declared the bytes to be device code.
     container: Option<&'static str>,
     target: Target,
+    is_wrapped: bool,
     compression: Option<&'static str>,
     properties: PropertySets,
     entries: Vec<String>,
@@ -83,6 +84,7 @@ impl Label {
         Self {
             container: Some(container),
             target,
+            is_wrapped: self.is_wrapped,
             compression: self.compression,
             ..Self::default()
         }
@@ -91,6 +93,10 @@ impl Label {
     /// The label of host code in a container that has this label.
     fn host(&self) -> Self {
         Self { compression: self.compression, ..Self::default() }
+    }
+
+    fn wrapped(self) -> Self {
+        Self { is_wrapped: true, ..self }
     }
 
     fn cost(&self) -> u64 {
@@ -142,9 +148,9 @@ impl<'v> Walker<'v> {
     }
 
     fn top(&mut self, file: Region) -> Result<()> {
-        file.buffered(|file| match Format::of(file)? {
-            Format::Unknown if file.is_empty() => Err(file.error(0, "the file is empty")),
-            Format::Unknown => Err(file.error(
+        file.buffered(|file| match Signature::of(file)? {
+            Signature::Unknown if file.is_empty() => Err(file.error(0, "the file is empty")),
+            Signature::Unknown => Err(file.error(
                 0,
                 "this is not SPIR-V, bitcode, an ELF or COFF object, an archive or an offload container",
             )),
@@ -155,12 +161,12 @@ impl<'v> Walker<'v> {
     /// Reads a file, member or section that may hold several things, one after another.
     fn contents(&mut self, region: Region, label: &Label) -> Result<()> {
         region.buffered(|mut rest| {
-            let mut format = Format::of(rest)?;
+            let mut format = Signature::of(rest)?;
             while !rest.is_empty() {
                 let used = self.item(rest, format, label, split::length(rest, format)?)?;
                 rest = split::skip_padding(rest.skip(used))?;
-                format = Format::of(rest)?;
-                if format == Format::Unknown && !rest.is_empty() {
+                format = Signature::of(rest)?;
+                if format == Signature::Unknown && !rest.is_empty() {
                     let problem = format!("{} bytes of unknown data follow an image", rest.len);
                     return Err(rest.error(0, problem));
                 }
@@ -171,9 +177,9 @@ impl<'v> Walker<'v> {
 
     /// Reads bytes whose extent a container has given: one image, or further containers.
     fn payload(&mut self, region: Region, label: &Label) -> Result<()> {
-        match Format::of(region)? {
+        match Signature::of(region)? {
             _ if region.is_empty() => Ok(()),
-            Format::Bundle | Format::CompressedBundle | Format::OffloadBinary => {
+            Signature::Bundle | Signature::CompressedBundle | Signature::OffloadBinary => {
                 self.contents(region, label)
             }
             format => self.item(region, format, label, region.len).map(drop),
@@ -182,27 +188,35 @@ impl<'v> Walker<'v> {
 
     /// Reads what `rest` starts with, and returns its length. That is `len`, except for the
     /// containers whose headers give their own.
-    fn item(&mut self, rest: Region, format: Format, label: &Label, len: u64) -> Result<u64> {
+    fn item(&mut self, rest: Region, format: Signature, label: &Label, len: u64) -> Result<u64> {
         let region = rest.take(len);
         let whole = |outcome: Result<()>| outcome.map(|()| len);
         match format {
-            Format::Bitcode if label.container.is_none() => whole(self.bare_bitcode(region, label)),
-            Format::Spirv | Format::Bitcode | Format::Native => whole(self.image(region, label)),
-            Format::Archive if intel::is_fat_binary(region)? => whole(self.image(region, label)),
-            Format::Archive => whole(self.nested(region, |walker| walker.archive(region, label))),
-            Format::ThinArchive => {
+            Signature::Bitcode if label.container.is_none() => {
+                whole(self.bare_bitcode(region, label))
+            }
+            Signature::Spirv | Signature::Bitcode | Signature::Native => {
+                whole(self.image(region, label))
+            }
+            Signature::Archive if intel::is_fat_binary(region)? => whole(self.image(region, label)),
+            Signature::Archive => {
+                whole(self.nested(region, |walker| walker.archive(region, label)))
+            }
+            Signature::ThinArchive => {
                 whole(self.nested(region, |walker| walker.thin_archive(region, label)))
             }
-            Format::Object => whole(self.nested(region, |walker| walker.object(region, label))),
-            Format::Syclbin => whole(self.syclbin(&Layout::version_1(region)?, label)),
-            Format::Bundle => self.nested(rest, |walker| walker.bundle(rest, label)),
-            Format::CompressedBundle => {
+            Signature::Object => whole(self.nested(region, |walker| walker.object(region, label))),
+            Signature::Syclbin => whole(self.syclbin(&Layout::version_1(region)?, label)),
+            Signature::Bundle => self.nested(rest, |walker| walker.bundle(rest, label)),
+            Signature::CompressedBundle => {
                 self.nested(rest, |walker| walker.compressed_bundle(rest, label))
             }
-            Format::OffloadBinary => self.nested(rest, |walker| walker.offload_binary(rest, label)),
-            Format::CudaFatBinary => whole(self.foreign(region, "CUDA fat binary")),
-            Format::Unknown if label.container.is_some() => whole(self.image(region, label)),
-            Format::Unknown => Ok(len),
+            Signature::OffloadBinary => {
+                self.nested(rest, |walker| walker.offload_binary(rest, label))
+            }
+            Signature::CudaFatBinary => whole(self.foreign(region, "CUDA fat binary")),
+            Signature::Unknown if label.container.is_some() => whole(self.image(region, label)),
+            Signature::Unknown => Ok(len),
         }
     }
 
@@ -246,9 +260,19 @@ impl<'v> Walker<'v> {
     fn image(&mut self, region: Region, label: &Label) -> Result<()> {
         region.charge(label.cost())?;
         let bare = Image::bare(region.origin.clone(), region.bytes()?.into_owned());
-        let Label { container, target, compression, properties, entries } = label.clone();
+        let Label { container, target, is_wrapped, compression, properties, entries } =
+            label.clone();
         let (offset, container) = (region.start, container.unwrap_or(bare.container));
-        let image = Image { offset, target, container, compression, properties, entries, ..bare };
+        let image = Image {
+            offset,
+            target,
+            container,
+            is_wrapped,
+            compression,
+            properties,
+            entries,
+            ..bare
+        };
         self.images += 1;
         self.report(region, Entry::Image(Box::new(image)))
     }

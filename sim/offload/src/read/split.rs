@@ -2,23 +2,23 @@
 //!
 //! It steps through each image's structure: a magic number can also occur inside one.
 
-use super::format::Format;
+use super::signature::Signature;
 use crate::error::Result;
-use crate::image::{BITCODE_MAGIC, SPIRV_MAGIC};
+use crate::format::magic::{BITCODE_MAGIC, SPIRV_MAGIC};
 use crate::region::Region;
 
 /// The length of the image that `rest` starts with; all of `rest` if its format does not tell.
-pub(super) fn length(rest: Region, format: Format) -> Result<u64> {
+pub(super) fn length(rest: Region, format: Signature) -> Result<u64> {
     match format {
-        Format::Spirv if rest.starts_with(&SPIRV_MAGIC)? => {
+        Signature::Spirv if rest.starts_with(&SPIRV_MAGIC)? => {
             rest.slice(0, 20, "the SPIR-V header")?;
             step(rest, 20, "a SPIR-V instruction", |word, _| u64::from(word >> 16) * 4)
         }
-        Format::Bitcode => step(rest, 4, "a bitcode block", |word, words| match word & 3 {
+        Signature::Bitcode => step(rest, 4, "a bitcode block", |word, words| match word & 3 {
             1 => 8 + u64::from(words) * 4,
             _ => 0,
         }),
-        Format::Native | Format::Object => elf_length(rest),
+        Signature::Native | Signature::Object => elf_length(rest),
         _ => Ok(rest.len),
     }
 }
@@ -54,7 +54,7 @@ fn step(rest: Region, start: u64, item: &str, size: impl Fn(u32, u32) -> u64) ->
 
 /// None of these is an instruction or a block that a compiler writes.
 fn starts_another(word: [u8; 4]) -> bool {
-    matches!(word, SPIRV_MAGIC | BITCODE_MAGIC | super::offload_binary::MAGIC)
+    matches!(word, SPIRV_MAGIC | BITCODE_MAGIC | crate::format::offload_binary::MAGIC)
         || matches!(&word, b"\x7fELF" | b"CCOB" | b"__CL" | b"!<ar")
 }
 
@@ -75,7 +75,7 @@ fn elf_length(rest: Region) -> Result<u64> {
     }
     // `ocloc` pads its files to eight bytes.
     for end in [end, end.min(rest.len).next_multiple_of(8)] {
-        if Format::of(rest.skip(end))? != Format::Unknown {
+        if Signature::of(rest.skip(end))? != Signature::Unknown {
             return Ok(end);
         }
     }

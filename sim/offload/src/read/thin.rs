@@ -3,10 +3,10 @@
 //! Given an ordinary archive, GNU `ar` lists each of its members as `/NAME:OFFSET`. `object` refuses
 //! that, so the headers are read here.
 
-use super::archive::{self, HEADER_SIZE, Preamble};
 use super::{Label, Walker};
+use crate::Printable;
 use crate::error::Result;
-use crate::image::Printable;
+use crate::format::archive::{self, HEADER_SIZE, Preamble};
 use crate::limits::WORK_PER_BYTE;
 use crate::region::{Region, Tables};
 use rustc_hash::FxHashMap;
@@ -16,8 +16,6 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-
-pub(super) const MAGIC: &[u8] = b"!<thin>\n";
 
 struct Reference<'a> {
     index: usize,

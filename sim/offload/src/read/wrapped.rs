@@ -4,11 +4,11 @@
 //! is the descriptor that the runtime itself is given, so look for that.
 
 use super::compressed::ZSTD_MAGIC;
-use super::format::Format;
-use super::host::Sections;
 use super::memory::Memory;
+use super::signature::Signature;
 use super::{Label, Walker};
 use crate::error::Result;
+use crate::format::sections::Sections;
 use crate::limits::ENTRY_COST;
 use crate::properties::{Property, PropertySets};
 use crate::region::Region;
@@ -102,7 +102,7 @@ fn openmp_images<'a>(
         let words = memory.words(table + (at.start - records.start), at)?;
         let code = memory.from(words[0]).filter(|_| words[2..] == entries && words[0] < words[1]);
         match code.filter(|code| words[1] - words[0] <= code.len) {
-            Some(code) if Format::of(code)? != Format::Unknown => {
+            Some(code) if Signature::of(code)? != Signature::Unknown => {
                 at.charge(ENTRY_COST)?;
                 images.push(Listed { code: code.take(words[1] - words[0]), sycl: None });
             }
@@ -179,6 +179,7 @@ impl Described<'_> {
 
 impl Walker<'_> {
     pub(super) fn wrapped(&mut self, described: &Described, outer: &Label) -> Result<()> {
+        let outer = outer.clone().wrapped();
         for Listed { code, sycl } in &described.images {
             let Some(record) = sycl else {
                 self.payload(*code, &outer.inside("openmp-wrapper", Target::new("openmp", "")))?;

@@ -1,31 +1,38 @@
 //! Finds and reads a link's inputs.
 
-use super::{Input, Reason, Request, Unit};
+use super::{Candidate, Input, Reason, Request};
 use crate::error::{Cause, Result};
-use crate::image::{Entry, Image, Origin, Symbols};
 use crate::read::Walker;
+use crate::{Entry, Image, Origin, Symbols};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
-pub(super) fn units(request: &Request) -> Result<Vec<Unit>> {
-    let mut units = Vec::new();
+pub(super) fn candidates(request: &Request) -> Result<Vec<Candidate>> {
+    let mut candidates = Vec::new();
     for (index, input) in request.inputs.iter().enumerate() {
         match input {
-            Input::File(path) => units.extend(read(path, index)?),
-            Input::Library(name) => units.extend(read(&find(name, &request.library_dirs)?, index)?),
+            Input::File(path) => candidates.extend(read(path, index)?),
+            Input::Library(name) => {
+                candidates.extend(read(&find(name, &request.library_dirs)?, index)?)
+            }
             Input::Module { name, spirv } => {
                 let image = Image::bare(Origin::new(name), spirv.clone());
-                units.push(Unit { images: vec![image], ..Unit::new(Origin::new(name), index) });
+                candidates.push(Candidate {
+                    images: vec![image],
+                    ..Candidate::new(Origin::new(name), index)
+                });
             }
         }
     }
     if request.whole_archive {
-        units.iter_mut().for_each(|unit| _ = unit.taken.get_or_insert(Reason::WholeArchive));
+        candidates
+            .iter_mut()
+            .for_each(|candidate| _ = candidate.taken.get_or_insert(Reason::WholeArchive));
     }
-    Ok(units)
+    Ok(candidates)
 }
 
-impl Unit {
+impl Candidate {
     fn new(origin: Origin, input: usize) -> Self {
         let taken = origin.members.is_empty().then_some(Reason::Named);
         let (host, device) = (Symbols::default(), Symbols::default());
@@ -34,7 +41,7 @@ impl Unit {
 }
 
 /// The file itself, then each of its members.
-fn read(path: &Path, input: usize) -> Result<Vec<Unit>> {
+fn read(path: &Path, input: usize) -> Result<Vec<Candidate>> {
     let mut entries = Vec::new();
     let mut keep = |entry| {
         entries.push(entry);
@@ -45,25 +52,25 @@ fn read(path: &Path, input: usize) -> Result<Vec<Unit>> {
     walker.file(path)?;
     let hosts = walker.host_symbols.unwrap_or_default();
 
-    let mut units = vec![Unit::new(Origin::new(path.display().to_string()), input)];
+    let mut candidates = vec![Candidate::new(Origin::new(path.display().to_string()), input)];
     let mut by_members = FxHashMap::default();
     for entry in entries {
         match entry {
             Entry::Member(origin) => {
-                by_members.insert(origin.members.clone(), units.len());
-                units.push(Unit::new(origin, input));
+                by_members.insert(origin.members.clone(), candidates.len());
+                candidates.push(Candidate::new(origin, input));
             }
             Entry::Image(image) => {
-                let unit = by_members.get(&image.origin.members).copied().unwrap_or(0);
-                units[unit].images.push(*image);
+                let candidate = by_members.get(&image.origin.members).copied().unwrap_or(0);
+                candidates[candidate].images.push(*image);
             }
             Entry::Foreign(_) => {}
         }
     }
     for (origin, symbols) in hosts {
-        units[by_members.get(&origin.members).copied().unwrap_or(0)].host.extend(symbols);
+        candidates[by_members.get(&origin.members).copied().unwrap_or(0)].host.extend(symbols);
     }
-    Ok(units)
+    Ok(candidates)
 }
 
 /// Unlike a host linker this prefers the static library: a shared one's device code is already

@@ -1,21 +1,21 @@
 //! Takes archive members until nothing more is needed.
 
-use super::{Reason, Side, Unit};
-use crate::image::Symbols;
+use super::{Candidate, Reason, Side};
+use crate::Symbols;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// The host link comes first and alone: a member that only the device needs is not in it, so that
 /// member's host references take nothing.
-pub(super) fn take_members(units: &mut [Unit], undefined: &[String]) {
+pub(super) fn take_members(candidates: &mut [Candidate], undefined: &[String]) {
     for side in [Side::Host, Side::Device] {
-        for (index, reason) in needed(units, side, undefined) {
-            units[index].taken = Some(reason);
+        for (index, reason) in needed(candidates, side, undefined) {
+            candidates[index].taken = Some(reason);
         }
     }
 }
 
-impl Unit {
+impl Candidate {
     fn symbols(&self, side: Side) -> &Symbols {
         match side {
             Side::Host => &self.host,
@@ -30,19 +30,19 @@ impl Unit {
 }
 
 /// The further members that one side's references take, each with the first reason found.
-fn needed(units: &[Unit], side: Side, undefined: &[String]) -> Vec<(usize, Reason)> {
+fn needed(candidates: &[Candidate], side: Side, undefined: &[String]) -> Vec<(usize, Reason)> {
     let references = |index: usize| {
-        units[index].symbols(side).imports.iter().map(move |symbol| (Some(index), symbol))
+        candidates[index].symbols(side).imports.iter().map(move |symbol| (Some(index), symbol))
     };
     let mut providers = FxHashMap::default();
     let mut defined = FxHashSet::default();
     let mut wanted: VecDeque<_> = undefined.iter().map(|symbol| (None, symbol)).collect();
-    for (index, unit) in units.iter().enumerate() {
-        if unit.taken.is_some() {
-            defined.extend(unit.definitions(side));
+    for (index, candidate) in candidates.iter().enumerate() {
+        if candidate.taken.is_some() {
+            defined.extend(candidate.definitions(side));
             wanted.extend(references(index));
         } else {
-            unit.definitions(side).for_each(|name| _ = providers.entry(name).or_insert(index));
+            candidate.definitions(side).for_each(|name| _ = providers.entry(name).or_insert(index));
         }
     }
 
@@ -52,7 +52,7 @@ fn needed(units: &[Unit], side: Side, undefined: &[String]) -> Vec<(usize, Reaso
         let Some(&index) = providers.get(name).filter(|_| !defined.contains(name)) else {
             continue;
         };
-        defined.extend(units[index].definitions(side));
+        defined.extend(candidates[index].definitions(side));
         wanted.extend(references(index));
         let reason = match by {
             Some(by) => Reason::Needed { by, symbol: symbol.clone(), side },

@@ -2,7 +2,7 @@
 
 use super::Selected;
 use crate::error::{Cause, Result};
-use crate::image::{Image, Kind};
+use crate::{Image, Kind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io, thread};

@@ -3,11 +3,12 @@
 //! The new sections and a new section table go after the host object's bytes. Nothing in it moves,
 //! so sections that we know nothing about stay valid.
 
-use super::{check_image, pad, refuse};
+use super::{check_image, refuse};
+use crate::Origin;
 use crate::error::Result;
-use crate::image::Origin;
-use crate::read::bundle::{PREFIX, SIZE_PREFIX};
-use crate::read::host::Sections;
+use crate::format::bytes::pad;
+use crate::format::magic::{BUNDLE_PREFIX, BUNDLE_SIZE_PREFIX};
+use crate::format::sections::Sections;
 use crate::region::{Budget, Region, Tables};
 use crate::target::Target;
 use object::elf::{self, FileHeader64, SectionHeader64};
@@ -33,7 +34,8 @@ pub fn bundle(name: &str, host: &[u8], images: &[(&str, &[u8])]) -> Result<Vec<u
         return unsuitable();
     }
 
-    let held = sections.iter().filter_map(|section| section.name.strip_prefix(PREFIX.as_bytes()));
+    let held =
+        sections.iter().filter_map(|section| section.name.strip_prefix(BUNDLE_PREFIX.as_bytes()));
     let held: Vec<_> = held.map(String::from_utf8_lossy).collect();
     check_ids(name, &held, images)?;
     let mut entries = images.to_vec();
@@ -44,8 +46,8 @@ pub fn bundle(name: &str, host: &[u8], images: &[(&str, &[u8])]) -> Result<Vec<u
     }
     let mut fat = Appender::new(region, host, &file)?;
     for (id, image) in entries {
-        fat.add(&format!("{PREFIX}{id}"), image);
-        fat.add(&format!("{SIZE_PREFIX}{id}"), &file.endian().write_u64(image.len() as u64));
+        fat.add(&format!("{BUNDLE_PREFIX}{id}"), image);
+        fat.add(&format!("{BUNDLE_SIZE_PREFIX}{id}"), &file.endian().write_u64(image.len() as u64));
     }
     Ok(fat.finish())
 }

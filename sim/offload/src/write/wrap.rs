@@ -1,10 +1,10 @@
 //! Embeds device images in a new x86-64 ELF object.
 
-use super::{check_image, offload_binary, refuse};
+use super::{check_image, refuse};
 use crate::error::Result;
-use crate::image::{Image, Kind, Origin};
-use crate::read::host::WRAPPER_PREFIX;
-use crate::read::{bundle, offload_binary as format};
+use crate::format::magic::WRAPPER_PREFIX;
+use crate::format::{magic, offload_binary};
+use crate::{Image, Kind, Origin};
 use object::write::{
     Object, Relocation, SectionId, StandardSection, Symbol, SymbolId, SymbolSection,
 };
@@ -90,13 +90,13 @@ impl Wrapper {
             Word::Pointer(self.symbol(&name, SymbolSection::Undefined, 0, SymbolScope::Linkage), 0)
         });
 
-        let section = self.section(format::SECTION, SHT_LLVM_OFFLOADING, false);
+        let section = self.section(offload_binary::SECTION, SHT_LLVM_OFFLOADING, false);
         let base = self.object.section_symbol(section);
         let mut records = Vec::new();
         for &(target, image) in images {
             let kind = if Kind::of(image) == Kind::LlvmBc { 2 } else { 1 };
             let (binary, inside) =
-                offload_binary(kind, format::OPENMP, &[["triple", target]], image);
+                offload_binary::write(kind, offload_binary::OPENMP, &[["triple", target]], image);
             let start = self.object.append_section_data(section, &binary, 8) + inside;
             let end = start + image.len() as u64;
             records.extend([Word::Pointer(base, start), Word::Pointer(base, end), first, last]);
@@ -112,7 +112,7 @@ impl Wrapper {
         let (mut records, mut extents) = (Vec::new(), Vec::new());
         let mut sections = rustc_hash::FxHashMap::default();
         for (index, &(target, image)) in images.iter().enumerate() {
-            let name = format!("{}sycl-{target}", bundle::PREFIX);
+            let name = format!("{}sycl-{target}", magic::BUNDLE_PREFIX);
             let section = *sections
                 .entry(target)
                 .or_insert_with(|| self.section(&name, elf::SHT_PROGBITS, false));

@@ -1,7 +1,7 @@
 //! Extended instruction sets.
 
 use super::Slot;
-use super::operands::Slots;
+use super::slot::Slots;
 use rspirv::grammar::{self, ExtendedInstruction, OperandKind};
 use smallvec::smallvec;
 use spirv::OpenclDebuginfo100Op as Debug;

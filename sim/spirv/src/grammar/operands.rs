@@ -1,47 +1,14 @@
 //! Walks an instruction's operands, whose kinds can depend on the values before them.
 
+use super::slot::{Slot, Slots};
 use super::{DRAFT_HOST_ACCESS, ExtendedSet, Shape};
 use crate::Op;
 use rspirv::dr::Operand;
-use rspirv::grammar::{LogicalOperand, OperandKind as Kind, OperandQuantifier as Quantifier};
+use rspirv::grammar::{OperandKind as Kind, OperandQuantifier as Quantifier};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use spirv::{Decoration, ExecutionMode, ImageOperands, LoopControl, MemoryAccess};
 use std::ops::Range;
 use std::sync::LazyLock;
-
-/// A place for an operand in an instruction's grammar.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Slot {
-    pub kind: Kind,
-    pub quantifier: Quantifier,
-}
-
-pub(super) type Slots = SmallVec<[Slot; 16]>;
-
-impl Slot {
-    pub const fn one(kind: Kind) -> Self {
-        Self { kind, quantifier: Quantifier::One }
-    }
-
-    pub const fn many(kind: Kind) -> Self {
-        Self { kind, quantifier: Quantifier::ZeroOrMore }
-    }
-
-    pub fn list(operands: &[LogicalOperand]) -> Vec<Self> {
-        operands.iter().map(Self::from).collect()
-    }
-}
-
-impl From<&LogicalOperand> for Slot {
-    fn from(operand: &LogicalOperand) -> Self {
-        Self { kind: operand.kind, quantifier: operand.quantifier }
-    }
-}
-
-pub(crate) fn is_id_kind(kind: Kind) -> bool {
-    matches!(kind, Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics)
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum OperandError {

@@ -27,6 +27,11 @@ pub enum LinkProblem {
     DuplicateSymbol { name: String, inputs: [String; 2] },
     #[error("duplicate kernel {}{}", Quoted(.name), defined_in(.inputs))]
     DuplicateKernel { name: String, inputs: [String; 2] },
+    #[error(
+        "duplicate kernel {}{}\n  the two differ: give each its own name, or compile both alike",
+        Quoted(.name), defined_in(.inputs)
+    )]
+    DifferentKernels { name: String, inputs: [String; 2] },
     #[error("{input}: {cause}")]
     Environment { input: String, cause: EnvironmentError },
     #[error(

@@ -1,10 +1,11 @@
 //! Chooses the definition of each name, and binds the imports and spare copies to it.
 
-use super::merge::MOST_IDS;
-use super::{LinkError, LinkInput, LinkProblem, Place, check_binding};
+use super::input::MOST_IDS;
+use super::same_code::are_same;
+use super::{LinkError, LinkInput, LinkOptions, LinkProblem, Place, check_binding};
 use crate::environment::addressing_name;
 use crate::{Kernel, Linkage, Module, Symbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 
 #[derive(Default)]
@@ -21,6 +22,7 @@ pub(super) struct SymbolTable<'a> {
 /// that one log can also name the missing symbols.
 pub(super) fn resolve<'a>(
     inputs: &[LinkInput<'a>],
+    options: LinkOptions,
 ) -> Result<(SymbolTable<'a>, Vec<LinkProblem>), LinkError> {
     let problems = check_inputs(inputs);
     if !problems.is_empty() {
@@ -29,8 +31,9 @@ pub(super) fn resolve<'a>(
     let symbols: Vec<(usize, Symbol)> = (inputs.iter().enumerate())
         .flat_map(|(index, input)| input.module.symbols().map(move |symbol| (index, symbol)))
         .collect();
-    let mut resolver = Resolver { inputs, table: SymbolTable::default(), problems };
-    resolver.choose_kernels();
+    let mut resolver =
+        Resolver { inputs, table: SymbolTable::default(), copies: FxHashSet::default(), problems };
+    resolver.choose_kernels(options);
     for &(input, symbol) in symbols.iter().filter(|(_, symbol)| symbol.linkage.is_definition()) {
         resolver.define(input, symbol);
     }
@@ -66,6 +69,8 @@ fn check_inputs(inputs: &[LinkInput]) -> Vec<LinkProblem> {
 struct Resolver<'a, 'b> {
     inputs: &'b [LinkInput<'a>],
     table: SymbolTable<'a>,
+    /// The kernels that an earlier input has too, each with its own input.
+    copies: FxHashSet<(usize, &'a str)>,
     problems: Vec<LinkProblem>,
 }
 
@@ -74,7 +79,7 @@ impl<'a> Resolver<'a, '_> {
         inputs.map(|index| self.inputs[index].name.to_owned())
     }
 
-    fn choose_kernels(&mut self) {
+    fn choose_kernels(&mut self, options: LinkOptions) {
         let mut first_seen = FxHashMap::default();
         for (index, input) in self.inputs.iter().enumerate() {
             for kernel in input.module.kernels() {
@@ -84,11 +89,17 @@ impl<'a> Resolver<'a, '_> {
                     }
                     Entry::Occupied(entry) => {
                         let (earlier, original) = *entry.get();
-                        let are_copies = is_link_once(self.inputs[earlier].module, original)
-                            && is_link_once(input.module, kernel);
-                        if !are_copies {
-                            let (name, inputs) = (kernel.name.into(), self.names([earlier, index]));
+                        let first = self.inputs[earlier].module;
+                        if is_link_once(first, original) && is_link_once(input.module, kernel) {
+                            continue;
+                        }
+                        let (name, inputs) = (kernel.name.into(), self.names([earlier, index]));
+                        if !options.merge_kernels {
                             self.problems.push(LinkProblem::DuplicateKernel { name, inputs });
+                        } else if are_same([first, input.module], [original, kernel]) {
+                            self.copies.insert((index, kernel.name));
+                        } else {
+                            self.problems.push(LinkProblem::DifferentKernels { name, inputs });
                         }
                     }
                 }
@@ -102,6 +113,7 @@ impl<'a> Resolver<'a, '_> {
         match (definitions.get(slot).copied(), symbol.linkage) {
             (None, _) => definitions.push((input, symbol)),
             (Some(_), Linkage::LinkOnce) => {}
+            (Some(_), _) if self.copies.contains(&(input, symbol.name)) => {}
             (Some((_, chosen)), _) if chosen.linkage == Linkage::LinkOnce => {
                 definitions[slot] = (input, symbol);
             }
@@ -116,11 +128,12 @@ impl<'a> Resolver<'a, '_> {
         }
     }
 
-    fn bind(&mut self, input: usize, symbol: Symbol) {
+    fn bind(&mut self, input: usize, symbol: Symbol<'a>) {
         let Some(&slot) = self.table.by_name.get(symbol.name) else { return };
         let (owner, chosen) = self.table.definitions[slot];
         let (from, to) = (Place { input, id: symbol.id }, Place { input: owner, id: chosen.id });
-        if from == to || symbol.linkage == Linkage::Export {
+        let is_copy = self.copies.contains(&(input, symbol.name));
+        if from == to || (symbol.linkage == Linkage::Export && !is_copy) {
             return;
         }
         match check_binding(self.inputs[input], symbol.id, self.inputs[owner], chosen.id) {

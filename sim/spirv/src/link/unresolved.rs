@@ -6,8 +6,9 @@ use super::problems::Quoted;
 use super::resolve::SymbolTable;
 use super::{LinkInput, LinkOptions, Unresolved};
 use crate::builtins::is_unknown_spirv_name;
+use crate::name_search::base_name;
 use crate::near_miss::nearest;
-use crate::{Id, Linkage, Symbol, demangle};
+use crate::{Id, Linkage, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -115,10 +116,4 @@ fn suggestion(inputs: &[LinkInput], symbols: &SymbolTable, name: &str) -> Option
     let near = overload.or_else(|| nearest(name, defined()))?;
     let (input, _) = symbols.definitions.iter().find(|(_, symbol)| symbol.name == near)?;
     Some(format!("did you mean {}, defined in {}?", Quoted(near), inputs[*input].name))
-}
-
-/// The demangled name without its parameters.
-pub(super) fn base_name(name: &str) -> String {
-    let plain = demangle(name);
-    plain.split('(').next().unwrap_or(&plain).to_owned()
 }

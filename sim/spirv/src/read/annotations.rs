@@ -1,8 +1,8 @@
 //! Indexes decorations by their target.
 
-use super::{ParseError, limits};
 use crate::module::AnnotationEntry;
 use crate::{Module, Op};
+use crate::{ParseError, limits};
 
 pub(super) fn index(module: &Module) -> Result<Vec<AnnotationEntry>, ParseError> {
     let mut entries = Vec::new();

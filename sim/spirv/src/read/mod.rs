@@ -4,50 +4,13 @@
 //! ids refer to. Together they let later stages index by id and by operand without further care.
 
 mod annotations;
-mod id_words;
 mod references;
 mod scan;
 
-pub(crate) use id_words::IdWords;
 pub(crate) use scan::decoder_for;
 
 use crate::module::HEADER_WORDS;
-use crate::{Instruction, Module, Version};
-
-/// What the reader refuses to go beyond.
-pub mod limits {
-    /// The size of a module, in bytes.
-    pub const MODULE_BYTES: usize = 1 << 30;
-    /// The id bound, unless the module has even more words than this.
-    pub const ID_BOUND: u32 = 0x3f_ffff;
-    /// How deeply types nest.
-    pub const TYPE_DEPTH: u32 = 255;
-    /// The size of one type, in bytes and in scalar elements.
-    pub const TYPE_SIZE: u64 = 1 << 40;
-    /// How many decorations the decoration groups of one module may stand for.
-    pub const GROUP_DECORATIONS: usize = 1 << 22;
-}
-
-/// Why bytes are not a module that can be used.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message} (at byte {offset:#x})")]
-pub struct ParseError {
-    /// The place in the input, in bytes.
-    pub offset: usize,
-    pub message: String,
-}
-
-impl ParseError {
-    #[cold]
-    fn at_word(word: usize, message: impl Into<String>) -> Self {
-        Self { offset: word * 4, message: message.into() }
-    }
-
-    #[cold]
-    pub(crate) fn at(instruction: Instruction, cause: impl std::fmt::Display) -> Self {
-        Self::at_word(instruction.offset(), format!("Op{}: {cause}", instruction.name()))
-    }
-}
+use crate::{Module, ParseError, Version, limits};
 
 impl Module {
     /// Reads a module and checks its structure: the header, each opcode and its operand count,

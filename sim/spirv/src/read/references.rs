@@ -1,6 +1,6 @@
 //! Checks what ids refer to.
 
-use super::ParseError;
+use crate::ParseError;
 use crate::grammar::{self, Class};
 use crate::instruction::string_bytes;
 use crate::{Function, Id, Instruction, Module, Op};

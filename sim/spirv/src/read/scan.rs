@@ -1,7 +1,8 @@
 //! The one pass that needs the grammar: finds instructions, ids and functions.
 
-use super::{IdWords, ParseError};
+use crate::ParseError;
 use crate::grammar::{self, Class, Decoder, ExtendedSet, OperandError, is_id_kind};
+use crate::id_words::IdWords;
 use crate::instruction::string_bytes;
 use crate::module::HEADER_WORDS;
 use crate::{Id, Instruction, Module, Op};

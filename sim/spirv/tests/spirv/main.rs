@@ -1,6 +1,7 @@
 //! Tests through the public interface.
 
 mod link_corpus;
+mod link_kernels;
 mod link_types;
 mod mutation;
 mod reader;

@@ -49,8 +49,10 @@ pub fn corpus() -> Vec<(String, Module)> {
     texts.map(|path| (path.display().to_string(), load(&path))).collect()
 }
 
-pub const LIBRARY: LinkOptions = LinkOptions { library: true, allow_unresolved: false };
-pub const PARTIAL: LinkOptions = LinkOptions { library: true, allow_unresolved: true };
+pub const LIBRARY: LinkOptions =
+    LinkOptions { library: true, allow_unresolved: false, merge_kernels: false };
+pub const PARTIAL: LinkOptions =
+    LinkOptions { library: true, allow_unresolved: true, merge_kernels: false };
 
 pub fn named(modules: &[(String, Module)]) -> Vec<LinkInput<'_>> {
     modules.iter().map(|(name, module)| LinkInput { name, module }).collect()

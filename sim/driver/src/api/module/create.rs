@@ -52,11 +52,7 @@ fn describe(
     desc: &ze_module_desc_t,
     request: &Result<Request>,
 ) -> Call {
-    let format = match desc.format {
-        ZE_MODULE_FORMAT_IL_SPIRV => journal::Format::Spirv,
-        ZE_MODULE_FORMAT_NATIVE => journal::Format::Native,
-        _ => journal::Format::Invalid,
-    };
+    let format = journal::Format::of(desc.format);
     let inputs = request.iter().flat_map(|request| &request.inputs).map(|input| journal::Input {
         sha256: journal.keep(input.bytes),
         size: input.bytes.len(),

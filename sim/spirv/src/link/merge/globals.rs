@@ -4,6 +4,7 @@
 //! because every cycle passes through a variable, a function or a forward pointer, and those get
 //! their ids before their operands are visited.
 
+use super::step::Step;
 use super::{Mapping, Merger};
 use crate::grammar::{self, Class};
 use crate::instruction::first_word;
@@ -13,19 +14,6 @@ use crate::link::{LinkProblem, Place};
 use crate::{Instruction, Op, Symbol};
 use spirv::Decoration;
 use std::ops::Range;
-
-#[derive(Clone, Copy)]
-pub(super) enum Step {
-    Visit(Place),
-    /// Find or write a type, a constant or a string, now that its operands are mapped.
-    Share(Place),
-    /// Write a variable or a forward pointer, whose id is settled.
-    Write(Place),
-    /// Find or write the declaration of a symbol that no input defines.
-    Declare(Place),
-    /// Make an import or a spare copy stand for the chosen definition.
-    Bind(Place, Place),
-}
 
 impl<'a> Merger<'a, '_> {
     /// Maps a global id, copying its definition and all that it needs.

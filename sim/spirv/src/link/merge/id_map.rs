@@ -3,9 +3,6 @@
 use crate::Id;
 use crate::link::{LinkInput, Place};
 
-/// Leaves room for the ids that the linker makes up.
-pub(in crate::link) const MOST_IDS: u32 = 1 << 27;
-
 /// An output id, or none yet, with a few facts about it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mapping(u32);

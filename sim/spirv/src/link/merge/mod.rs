@@ -9,8 +9,7 @@ mod functions;
 mod globals;
 mod id_map;
 mod metadata;
-
-pub(super) use id_map::MOST_IDS;
+mod step;
 
 use super::graph::Graph;
 use super::output::{Output, Section};
@@ -51,7 +50,7 @@ struct Merger<'a, 'b> {
     capabilities: Vec<u32>,
     has_linkage: bool,
     // Buffers that are kept to save allocations.
-    steps: Vec<globals::Step>,
+    steps: Vec<step::Step>,
     scratch: Vec<u32>,
 }
 

@@ -1,8 +1,8 @@
 //! Compares what came of a step with the expectations that only the model's steps have.
 
 use super::{Report, inputs};
-use crate::case::{self, Expect, ModuleCounts};
-use crate::manager::{Call, CallError, Creation, Error, FalseError, Format, Image};
+use crate::case::{Expect, ModuleCounts};
+use crate::manager::{Call, CallError, Creation, Error, FalseError, Image};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use zesim_spirv::demangle;
@@ -115,10 +115,7 @@ impl Report {
         let texts = |text: fn(&Image) -> &String| {
             each(self, |it| it.inputs.iter().map(text).cloned().collect::<Vec<_>>())
         };
-        let format = |creation: &Creation| match creation.inputs[0].format() {
-            Format::Spirv => case::Format::Spirv,
-            Format::Native => case::Format::Native,
-        };
+        let format = |creation: &Creation| creation.inputs[0].format();
         same("modules.created", expect.created.as_ref(), self.trace.creations.len())?;
         same("modules.names", expect.names.as_ref(), texts(|image| &image.name))?;
         same("modules.inputs", expect.inputs.as_ref(), each(self, |it| it.inputs.len()))?;

@@ -1,15 +1,15 @@
 //! Tells formats apart by their first bytes.
 
-use super::{archive, bundle, compressed, offload_binary, thin};
+use crate::Kind;
 use crate::error::Result;
-use crate::image::{Kind, SIMULATOR_MAGIC};
+use crate::format::{archive, magic, offload_binary};
 use crate::region::Region;
 use crate::{intel, syclbin};
 
 const CUDA_MAGIC: &[u8] = &[0x50, 0xed, 0x55, 0xba];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Format {
+pub(super) enum Signature {
     Spirv,
     Bitcode,
     /// Intel's or the simulator's.
@@ -26,18 +26,18 @@ pub(super) enum Format {
     Unknown,
 }
 
-impl Format {
+impl Signature {
     pub fn of(region: Region) -> Result<Self> {
-        const MAGICS: [(&[u8], Format); 9] = [
-            (SIMULATOR_MAGIC, Format::Native),
-            (b"\x7fELF", Format::Object),
-            (archive::MAGIC, Format::Archive),
-            (thin::MAGIC, Format::ThinArchive),
-            (bundle::PREFIX.as_bytes(), Format::Bundle),
-            (compressed::MAGIC, Format::CompressedBundle),
-            (&offload_binary::MAGIC, Format::OffloadBinary),
-            (syclbin::MAGIC, Format::Syclbin),
-            (CUDA_MAGIC, Format::CudaFatBinary),
+        const MAGICS: [(&[u8], Signature); 9] = [
+            (magic::SIMULATOR_MAGIC, Signature::Native),
+            (b"\x7fELF", Signature::Object),
+            (archive::MAGIC, Signature::Archive),
+            (magic::THIN_MAGIC, Signature::ThinArchive),
+            (magic::BUNDLE_PREFIX.as_bytes(), Signature::Bundle),
+            (magic::COMPRESSED_MAGIC, Signature::CompressedBundle),
+            (&offload_binary::MAGIC, Signature::OffloadBinary),
+            (syclbin::MAGIC, Signature::Syclbin),
+            (CUDA_MAGIC, Signature::CudaFatBinary),
         ];
         let head = region.take(32).bytes()?;
         Ok(match Kind::of(&head) {

@@ -1,15 +1,17 @@
-//! Carries out the case steps that drive the model. `check` compares what came of them.
+//! Carries out the case steps that drive the runtime model. `check` compares what came of them.
 
+mod bad_input;
 mod check;
 mod inputs;
 
+pub(crate) use bad_input::BadInput;
 pub(crate) use check::Mismatch;
 
-use super::{
+use crate::case::{self, Action, Case, InputError, Mode, SyclbinModule};
+use crate::manager::{
     Bundle, Caches, Constants, Driver, Error, Image, LinkKind, Manager, Modules, Options,
     Submission, Trace, images_for,
 };
-use crate::case::{self, Action, Case, InputError, Mode, SyclbinModule};
 use std::collections::BTreeMap;
 use std::slice;
 use zesim_offload::{AbstractModule, State, Syclbin, SyclbinImage};
@@ -19,15 +21,6 @@ use zesim_offload::{AbstractModule, State, Syclbin, SyclbinImage};
 pub(crate) struct Runtime {
     caches: Caches,
     pub bundles: BTreeMap<String, Bundle>,
-}
-
-/// Why a step could not be tried.
-#[derive(Debug)]
-pub(crate) enum BadInput {
-    Wrong(String),
-    NoBundle(String),
-    /// This machine lacks a tool.
-    Unavailable(String),
 }
 
 /// What came of a step.
