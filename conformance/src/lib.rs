@@ -7,6 +7,7 @@ pub mod case;
 mod client;
 pub mod compare;
 mod executor;
+pub mod generate;
 pub mod harness;
 pub mod journal;
 pub mod loader;

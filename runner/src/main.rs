@@ -19,6 +19,8 @@ use std::process::ExitCode;
 enum Command {
     /// Run conformance cases on a driver
     Test(commands::test::Args),
+    /// Write random link cases with known answers
+    Generate(commands::generate::Args),
     /// Merge results into one report
     Report(commands::report::Args),
     /// List the real drivers' bugs that the simulator can imitate
@@ -50,6 +52,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Test(args) => commands::test::run(args),
+        Command::Generate(args) => commands::generate::run(args),
         Command::Report(args) => commands::report::run(args),
         Command::Quirks(args) => commands::quirks::run(args),
         Command::Exec(args) => commands::exec::run(args),

@@ -5,6 +5,7 @@ pub mod compare;
 pub mod env;
 pub mod exec;
 pub mod extract;
+pub mod generate;
 pub mod inspect;
 pub mod link;
 pub mod quirks;
