@@ -3,7 +3,8 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use zesim_exec::Program;
+use zesim_control::Checks;
+use zesim_core::program::{Options, Program};
 use zesim_spirv::{LinkInput, LinkOptions, Module, link};
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
@@ -12,9 +13,10 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 
 fuzz_target!(|data: &[u8]| {
     for kernel in program(data).iter().flat_map(Program::kernels).take(4) {
-        for error in [true, false].into_iter().filter_map(|checks| kernel.compile(checks).err()) {
-            // A release build has no verifier, and would turn this into wrong code.
-            assert!(!error.to_string().contains("Verifier"), "{error}");
+        for checks in [Checks::ALL, Checks::NONE] {
+            // A panic is caught, and so shows only by its words.
+            let outcome = kernel.compile(&Options { checks, ..Options::default() }, &mut Default::default());
+            assert_ne!(outcome, Err("the compiler failed".into()));
         }
     }
 });
@@ -23,5 +25,5 @@ fn program(data: &[u8]) -> Option<Program> {
     let module = &Module::parse(data).ok()?;
     let options = LinkOptions { library: true, allow_unresolved: true, merge_kernels: false };
     let linked = link(&[LinkInput { name: "input", module }], options).ok()?;
-    Program::new(linked.to_module().ok()?.words()).ok()
+    Program::new(&Default::default(), linked.to_module().ok()?.words()).ok()
 }

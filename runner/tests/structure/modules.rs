@@ -15,7 +15,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
 #[test]
 fn no_modules_import_each_other() {
     let mut found = Vec::new();
-    for package in packages().iter().filter(|package| package.short_name() != "exec") {
+    for package in packages().iter() {
         let (name, library) = (package.short_name(), package.sources().join("lib.rs"));
         let root = if library.exists() { library } else { package.sources().join("main.rs") };
         for circle in circles(&Crate::read(&root)) {

@@ -22,5 +22,5 @@ pub use module_format::ModuleFormat;
 pub use pattern::Pattern;
 pub use profile::{Capabilities, DeviceProfile, MemoryAccess, Profile, ProfileError};
 pub use quirk::{Quirk, Quirks, UnknownQuirk};
-pub use settings::{Code, Settings, SettingsError, parse_seconds};
+pub use settings::{Code, Phases, Settings, SettingsError, parse_seconds};
 pub use topology::{Card, Hierarchy};

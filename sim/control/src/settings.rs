@@ -23,6 +23,15 @@ pub struct Settings {
     pub journal: Option<PathBuf>,
     /// The machine code that kernels must run as. `None` leaves the choice to the engine.
     pub code: Option<Code>,
+    pub phases: Option<Phases>,
+}
+
+/// What is printed about the phases of each compilation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phases {
+    Time,
+    /// The code after each phase, and then the times.
+    Dump,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +58,7 @@ impl Settings {
     pub const KEEP_GOING: &str = "ZESIM_KEEP_GOING";
     pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
     pub const CODE: &str = "ZESIM_CODE";
+    pub const PHASES: &str = "ZESIM_PHASES";
     pub const JOURNAL: &str = "ZESIM_JOURNAL";
 
     /// The devices of the profile that the program sees.
@@ -91,6 +101,12 @@ impl Settings {
                 Some("scalar") => Ok(Some(Code::Scalar)),
                 Some("simd") => Ok(Some(Code::Simd)),
                 _ => Err(format!("`{}` is not scalar or simd", code.display()).into()),
+            })?,
+            phases: read(get, Self::PHASES, "", |phases| match phases.to_str() {
+                Some("") => Ok(None),
+                Some("time") => Ok(Some(Phases::Time)),
+                Some("dump") => Ok(Some(Phases::Dump)),
+                _ => Err(format!("`{}` is not time or dump", phases.display()).into()),
             })?,
             journal: get(Self::JOURNAL).map(PathBuf::from),
         })
@@ -140,6 +156,7 @@ mod tests {
     #[rstest]
     #[case("ZESIM_CHECKS", "off")]
     #[case("ZESIM_CODE", "vector")]
+    #[case("ZESIM_PHASES", "all")]
     #[case("ZESIM_TIMEOUT", "-1")]
     #[case("ZESIM_TIMEOUT", "NaN")]
     #[case("ZESIM_DEVICE", "no-such-profile")]

@@ -1,18 +1,20 @@
 //! Kernel objects: code, with the arguments and group size of its next launch.
 
 use crate::error::require;
+use crate::program;
 use crate::{Device, Error, ErrorKind, Module, Operation, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
+use zesim_contract::Parameter;
 use zesim_control::{Check, Finding};
-use zesim_exec::{Argument, Options, Parameter, Range};
+use zesim_runtime::{Argument, Range};
 
 /// What devices report as their limit. Larger arguments work too, as they do on Intel's driver.
 pub const MAX_ARGUMENTS_SIZE: u32 = 2048;
 
 pub struct Kernel {
     device: Arc<Device>,
-    code: zesim_exec::Kernel,
+    code: program::Kernel,
     setup: Mutex<Setup>,
     /// Keeps the modules that the code is linked to.
     _module: Arc<Module>,
@@ -239,23 +241,15 @@ impl Launch {
             return Ok(());
         }
         let platform = &kernel.device.platform;
-        let launch = zesim_exec::Launch {
+        let launch = program::Launch {
             arguments,
             range: Range { group_count, group_size: *group_size, offset: offset.map(u64::from) },
             allocations: &platform.memory.reach(&kernel.device),
-            options: Options {
-                checks: platform.checks(Check::Bounds),
-                timeout: platform.settings.timeout,
-                sub_group_size: kernel.device.sub_group_size(),
-                code: platform.settings.code.map(|code| match code {
-                    zesim_control::Code::Scalar => zesim_exec::Code::Scalar,
-                    zesim_control::Code::Simd => zesim_exec::Code::Simd,
-                }),
-            },
+            options: platform.kernel_options(kernel.device.sub_group_size()),
+            is_suppressed: &|_| false,
         };
         // SAFETY: the caller's promise.
-        unsafe { kernel.code.launch(&launch) }
-            .map_err(|fault| Error::found(ErrorKind::DeviceLost, crate::fault::finding(*fault)))
+        platform.conclude(unsafe { kernel.code.launch(&launch) })
     }
 }
 

@@ -2,12 +2,12 @@
 
 mod context;
 mod error;
-mod fault;
 mod hardware;
 mod kernel;
 pub mod memory;
 pub mod module;
 mod platform;
+pub mod program;
 mod reporter;
 mod stack;
 mod work;
@@ -21,4 +21,4 @@ pub use module::Module;
 pub use platform::{Device, Platform};
 pub use stack::{Caller, Stack};
 pub use work::{Command, Event, Grid, List, MAX_FILL_PATTERN, Operation, Queue, Span, now};
-pub use zesim_exec::Parameter;
+pub use zesim_contract::Parameter;

@@ -1,14 +1,18 @@
 //! The simulated machine, and its devices.
 
+use crate::error::{Error, ErrorKind, Result, TIMEOUT_ADVICE};
 use crate::hardware::Hardware;
 use crate::memory::Memory;
+use crate::program::Options;
 use crate::reporter::Reporter;
 use crate::work::{Activity, now};
 use parking_lot::Mutex;
 use std::ops::Deref;
 use std::sync::{Arc, Weak};
+use zesim_control::Code;
 use zesim_control::journal::Journal;
 use zesim_control::{Check, Finding, Settings};
+use zesim_runtime::Outcome;
 
 /// What all devices share.
 pub struct Platform {
@@ -49,6 +53,29 @@ impl Platform {
 
     pub fn checks(&self, check: Check) -> bool {
         self.settings.checks.has(check)
+    }
+
+    /// How kernels are compiled and run on a device with this sub-group size.
+    pub(crate) fn kernel_options(&self, sub_group_size: u32) -> Options {
+        let Settings { checks, keep_going, timeout, code, phases, .. } = self.settings;
+        Options {
+            checks,
+            keep_going,
+            timeout,
+            sub_group_size,
+            is_scalar: code == Some(Code::Scalar),
+            phases,
+        }
+    }
+
+    /// Reports a launch's findings. One that has failed it is left to whoever waits for it.
+    pub(crate) fn conclude(&self, Outcome { failure, others }: Outcome) -> Result<()> {
+        others.into_iter().for_each(|finding| self.report(finding));
+        let Some(mut failure) = failure else { return Ok(()) };
+        if failure.check == Check::Timeout {
+            failure.advice = Some(TIMEOUT_ADVICE.into());
+        }
+        Err(Error::found(ErrorKind::DeviceLost, *failure))
     }
 
     /// Tells the user and `zesim exec` of a bug in the program, unless they have heard it before.

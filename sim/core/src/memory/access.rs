@@ -37,13 +37,13 @@ impl Misuse {
     }
 }
 
-/// The module's variable that holds an address.
-pub fn variable_at(address: usize) -> Option<Range<usize>> {
-    let variable = zesim_exec::variable_at(address as u64)?;
-    Some(variable.address as usize..(variable.address + variable.size) as usize)
-}
-
 impl Memory {
+    /// The module's variable that holds an address.
+    pub fn variable_at(&self, address: usize) -> Option<Range<usize>> {
+        let variable = self.engine.variable_at(address as u64)?;
+        Some(variable.address as usize..(variable.address + variable.size) as usize)
+    }
+
     /// `command` is such as "a copy".
     pub(crate) fn check(
         &self,
@@ -93,7 +93,7 @@ impl Memory {
     fn check_elsewhere(&self, access: Access, address: usize, size: usize) -> Result<(), Misuse> {
         let wild = |what| Err(Misuse::new("wild pointer", format!("at {address:#x}, {what}")));
         if self.checks.has(Check::Call) {
-            if let Some(variable) = variable_at(address) {
+            if let Some(variable) = self.variable_at(address) {
                 let fits = size <= variable.end - address;
                 let what = format_args!("a module's variable of {} bytes", variable.len());
                 let overrun = || Misuse::overrun(address, variable.start, &what);

@@ -1,12 +1,11 @@
 //! The allocations as the engine sees them.
 
-use super::access::variable_at;
 use super::allocation::Source;
 use super::os;
 use super::state::Memory;
 use super::table::State;
 use crate::hardware::Hardware;
-use zesim_exec::{Allocation, Allocations};
+use zesim_runtime::{Allocation, Allocations};
 
 /// What one device's kernels can reach.
 pub(crate) struct Reach<'a> {
@@ -22,7 +21,7 @@ impl Memory {
     fn is_ours(&self, address: usize) -> bool {
         self.is_near_allocation(address)
             || self.heap.contains(address)
-            || variable_at(address).is_some()
+            || self.variable_at(address).is_some()
     }
 }
 
@@ -50,6 +49,10 @@ impl Allocations for Reach<'_> {
             read_only: info.read_only && info.source != Source::Allocated,
             part: info.source == Source::Reserved,
         })
+    }
+
+    fn are_small(&self) -> bool {
+        !self.has_system_memory && self.memory.table.read().largest < 1 << 31
     }
 
     fn is_plain_host(&self, address: u64) -> bool {

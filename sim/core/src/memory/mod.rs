@@ -23,7 +23,6 @@ mod usage;
 mod virtual_memory;
 
 pub(crate) use access::Access;
-pub use access::variable_at;
 pub use allocate::{Contents, Request};
 pub use allocation::{AllocationInfo, MemoryKind, Source};
 pub use file::{Extent, SharedFile, Ticket};

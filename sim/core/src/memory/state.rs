@@ -17,6 +17,8 @@ pub(super) type Pin = Mutex<Vec<Arc<Backing>>>;
 type Callback<T> = Box<dyn Fn(T) + Send + Sync>;
 
 pub struct Memory {
+    /// It knows the modules' variables.
+    pub(crate) engine: Arc<zesim_runtime::Engine>,
     pub(super) table: RwLock<Table>,
     pub(super) pins: Mutex<Vec<Weak<Pin>>>,
     pub(super) heap: Arc<Heap>,
@@ -45,6 +47,7 @@ impl Memory {
         let checks = settings.checks;
         let watches = checks.has(Check::Host) || checks.has(Check::Order);
         Self {
+            engine: Arc::default(),
             table: RwLock::default(),
             pins: Mutex::default(),
             heap: Heap::new(watches),

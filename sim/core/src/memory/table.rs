@@ -49,6 +49,8 @@ pub(super) struct Entry {
 
 #[derive(Default)]
 pub(super) struct Table {
+    /// The size of the largest allocation that there has ever been.
+    pub largest: usize,
     pub mappings: Mappings,
     /// Boxed, since a tree's nodes are half empty.
     entries: BTreeMap<usize, Box<Entry>>,
@@ -68,6 +70,7 @@ impl Entry {
 
 impl Table {
     pub fn insert(&mut self, entry: Entry) {
+        self.largest = self.largest.max(entry.info.size);
         self.live.insert((entry.info.context, entry.info.address));
         self.entries.insert(entry.info.address, Box::new(entry));
     }

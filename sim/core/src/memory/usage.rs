@@ -1,6 +1,5 @@
 //! The `usage` check on memory: who may do what with an allocation.
 
-use super::access::variable_at;
 use super::allocation::{AllocationInfo, MemoryKind, Source};
 use super::state::Memory;
 use super::table::State;
@@ -53,7 +52,7 @@ impl Memory {
     pub fn unknown_to(&self, device: &Hardware, what: &str, address: usize) -> Option<Finding> {
         let usable = !self.checks.has(Check::Usage)
             || self.find(address).is_some()
-            || variable_at(address).is_some();
+            || self.variable_at(address).is_some();
         if usable {
             return None;
         }

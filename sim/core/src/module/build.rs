@@ -5,10 +5,10 @@ use super::request::{Cause, Format, Input, Request};
 use super::unit::{Unit, error_log, must_be_linked};
 use super::{limits, quirks};
 use crate::Device;
+use crate::program::Program;
 use std::fmt::Display;
 use std::sync::Arc;
 use zesim_control::native;
-use zesim_exec::Program;
 use zesim_offload::IntelBinary;
 use zesim_spirv::{Id, LinkError, LinkInput, LinkOptions, LinkProblem, Module as Spirv};
 
@@ -53,7 +53,8 @@ impl Builder<'_> {
         if !problems.is_empty() {
             return Err(self.fail(Cause::Other, problems));
         }
-        let program = Program::new(spirv.words()).map_err(|e| self.fail(Cause::Other, [e]))?;
+        let program = Program::new(&self.device.platform.memory.engine, spirv.words())
+            .map_err(|e| self.fail(Cause::Other, [e]))?;
         let flags = std::mem::take(&mut self.flags);
         Ok(Unit::new(self.device.clone(), spirv, program, flags, roots))
     }

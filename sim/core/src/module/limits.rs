@@ -42,7 +42,7 @@ pub(super) fn missing_built_ins(spirv: &Spirv) -> impl Iterator<Item = String> {
         symbol.linkage == Linkage::BuiltIn
             && spirv.decoration(symbol.id, Decoration::BuiltIn).is_none()
     });
-    by_name.filter(|symbol| !zesim_exec::supplies(symbol.name)).map(|symbol| {
+    by_name.filter(|symbol| !zesim_compiler::supplies(symbol.name)).map(|symbol| {
         let mut uses = |it| spirv.operand_ids(it).any(|id| id == symbol.id);
         let user = spirv.functions().find(|function| function.instructions().any(&mut uses));
         let place = user.map(|user| format!(", which {} uses", Quoted(&spirv.label(user.id))));

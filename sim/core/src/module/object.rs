@@ -8,7 +8,7 @@ use crate::{Device, Error, ErrorKind, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use zesim_control::native;
-use zesim_exec::Variable;
+use zesim_runtime::Variable;
 use zesim_spirv::{Quoted, SymbolKind};
 
 pub struct Module {
@@ -40,7 +40,7 @@ impl Module {
         &self.unit.device
     }
 
-    pub(crate) fn kernel(&self, name: &str) -> Result<zesim_exec::Kernel> {
+    pub(crate) fn kernel(&self, name: &str) -> Result<crate::program::Kernel> {
         let missing = self
             .unit
             .unresolved()

@@ -2,11 +2,11 @@
 
 use super::flags::Flags;
 use crate::Device;
+use crate::program::Program;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Weak};
 use zesim_control::Quirks;
-use zesim_exec::Program;
 use zesim_spirv::{Id, Module as Spirv};
 
 /// A module's code, and what its imports are bound to.

@@ -8,7 +8,7 @@ use crate::error::require;
 use crate::{Error, Result, guard};
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::memory::{Contents, PAGE, Source, variable_at};
+use zesim_core::memory::{Contents, PAGE, Source};
 use zesim_core::{AllocationInfo, Context, Device, FreePolicy, MemoryKind, Request};
 
 /// In the flags of both descriptors.
@@ -168,7 +168,7 @@ pub(crate) fn zeMemFreeExt(
 /// As on Intel's driver, a module's variable counts as device memory.
 fn find(context: &Context, address: usize) -> Option<AllocationInfo> {
     context.find(address).or_else(|| {
-        let variable = variable_at(address)?;
+        let variable = context.platform().memory.variable_at(address)?;
         Some(AllocationInfo {
             address: variable.start,
             size: variable.len(),

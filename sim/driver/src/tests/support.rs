@@ -57,7 +57,8 @@ fn capabilities() -> String {
         let names = instruction.capabilities.iter().map(|capability| format!("{capability:?}"));
         for name in names.filter(|name| !is_foreign(name)) {
             let lists = instructions.entry(name).or_default();
-            lists[usize::from(zesim_exec::supports(instruction.opcode))].push(instruction.opname);
+            lists[usize::from(zesim_compiler::supports(instruction.opcode))]
+                .push(instruction.opname);
         }
     }
     let rows = instructions.iter().filter(|(_, [_, present])| !present.is_empty());

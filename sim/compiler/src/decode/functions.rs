@@ -1,0 +1,105 @@
+//! The outline of each function, and the check that we support all its instructions.
+
+use spirv::{FunctionControl, Op, OpenclStd100Op};
+
+use super::{Decoded, Function, Global, Id, Instruction, InstructionSet};
+use crate::error::{Result, bail, ensure, error};
+use crate::family::{Family, family};
+use crate::ops::{self, Import, Operation};
+
+impl Decoded {
+    /// Reads a function whose `OpFunction` is `header`, up to its end.
+    pub(super) fn add_function(
+        &mut self,
+        header: Instruction<'_>,
+        words: &[u32],
+        position: &mut usize,
+    ) -> Result<()> {
+        let [result, id, control] = header.first()?;
+        let avoid_inlining = control & FunctionControl::DONT_INLINE.bits() != 0;
+        let mut function = Function { id, result, avoid_inlining, ..Function::default() };
+        loop {
+            let instruction = Instruction::read(words, position)?;
+            if instruction.op == Op::FunctionEnd {
+                break;
+            }
+            self.outline(&mut function, instruction, *position)?;
+        }
+        if let (None, Some((name, _))) = (function.entry, &self.decorations.of(id).linkage) {
+            function.built_in = ops::import(name);
+        }
+        if let Some(Import::Instruction(op, _)) = function.built_in {
+            function.group_operations = family(op).is_some_and(Family::synchronises).into();
+            function.has_atomics = family(op) == Some(Family::Atomic);
+        }
+        self.define(id, Global::Function(self.functions.len()))?;
+        self.functions.push(function);
+        Ok(())
+    }
+
+    fn outline(
+        &self,
+        function: &mut Function,
+        instruction: Instruction<'_>,
+        next: usize,
+    ) -> Result<()> {
+        function.is_doubtful |= self.raises_doubt(instruction);
+        match instruction.op {
+            Op::FunctionParameter => function.parameters.push(instruction.first()?.into()),
+            Op::Label => {
+                let label = instruction.word(0)?;
+                function.entry.get_or_insert(label);
+                ensure!(function.blocks.insert(label, next).is_none(), "%{label} is defined twice");
+            }
+            Op::FunctionCall => function.callees.push(instruction.word(2)?),
+            Op::FunctionPointerCallINTEL => function.calls_pointer = true,
+            Op::Return | Op::ReturnValue => function.returns += 1,
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                if !self.check_extended(instruction)? {
+                    return Ok(());
+                }
+            }
+            op => match family(op) {
+                Some(Family::Hint) => return Ok(()),
+                Some(Family::Atomic) => function.has_atomics = true,
+                Some(family) => function.group_operations += usize::from(family.synchronises()),
+                None if Operation::core(op, instruction.from(2)).is_some() => {}
+                None => bail!("{instruction} is not supported"),
+            },
+        }
+        function.instructions += 1;
+        Ok(())
+    }
+
+    /// Returns whether the instruction computes something.
+    fn check_extended(&self, instruction: Instruction<'_>) -> Result<bool> {
+        let [_, _, set, number] = instruction.first()?;
+        match self.sets.get(&set).ok_or_else(|| error!("%{set} is not an instruction set"))? {
+            InstructionSet::OpenCl if Operation::opencl(number, instruction.from(4)).is_some() => {
+                Ok(true)
+            }
+            InstructionSet::OpenCl => match OpenclStd100Op::from_u32(number) {
+                Some(op) => bail!("OpenCL.std {op:?} is not supported with these operands"),
+                None => bail!("OpenCL.std instruction {number} is not supported"),
+            },
+            InstructionSet::Unknown(name) => bail!("the instruction set {name} is not supported"),
+            InstructionSet::Debug { .. } | InstructionSet::NonSemantic => Ok(false),
+        }
+    }
+
+    pub(super) fn count_call_sites(&mut self) {
+        let callees: Vec<Id> = self.functions.iter().flat_map(|f| f.callees.clone()).collect();
+        for callee in callees {
+            if let Ok(index) = self.function_index(callee) {
+                self.functions[index].call_sites += 1;
+            }
+        }
+    }
+
+    pub(crate) fn function_index(&self, id: Id) -> Result<usize> {
+        match self.globals.get(&id) {
+            Some(&Global::Function(index)) => Ok(index),
+            _ => bail!("%{id} is not a function"),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What decoding keeps of a module.
+
+use rustc_hash::FxHashMap;
+use spirv::{BuiltIn, StorageClass};
+use zesim_contract::{FloatMode, Interface};
+
+use super::constants::Constant;
+use super::debug::DebugInfo;
+use super::decorations::Decorations;
+use super::instruction::Id;
+use super::types::Types;
+use crate::ops::Import;
+
+#[derive(Default)]
+pub(crate) struct Function {
+    pub(crate) id: Id,
+    pub(crate) result: Id,
+    /// Each parameter's type and id.
+    pub(crate) parameters: Vec<(Id, Id)>,
+    /// The first block. A declaration has none.
+    pub(crate) entry: Option<Id>,
+    /// Where each block's instructions start.
+    pub(crate) blocks: FxHashMap<Id, usize>,
+    pub(crate) callees: Vec<Id>,
+    /// The built-in that a declaration stands for.
+    pub(crate) built_in: Option<Import>,
+    pub(crate) instructions: usize,
+    pub(crate) returns: usize,
+    pub(crate) call_sites: usize,
+    /// Its own barriers and group operations.
+    pub(crate) group_operations: usize,
+    pub(crate) has_atomics: bool,
+    pub(crate) calls_pointer: bool,
+    /// Whether the compiler may refuse one of its instructions.
+    pub(super) is_doubtful: bool,
+    pub(crate) avoid_inlining: bool,
+}
+
+#[derive(Default)]
+pub struct EntryPoint {
+    pub name: String,
+    /// The index of its function.
+    pub function: usize,
+    pub interface: Interface,
+    pub group_size: Option<[u32; 3]>,
+    pub sub_group_size: Option<u32>,
+    pub sub_group_count: Option<u32>,
+    pub float_mode: FloatMode,
+}
+
+pub(crate) enum Global {
+    /// With its type.
+    Constant(Id, Constant),
+    Variable(usize),
+    Function(usize),
+}
+
+/// A variable of any storage class, at module or function scope.
+pub(crate) struct Variable {
+    pub(crate) id: Id,
+    /// The type of the pointer.
+    pub(crate) ty: Id,
+    pub(crate) content: Id,
+    pub(crate) class: StorageClass,
+    pub(crate) size: u64,
+    pub(crate) alignment: u64,
+    pub(crate) initialiser: Option<Id>,
+    pub(crate) built_in: Option<BuiltIn>,
+}
+
+pub(crate) enum InstructionSet {
+    OpenCl,
+    Debug { literals: bool },
+    NonSemantic,
+    Unknown(String),
+}
+
+impl InstructionSet {
+    pub(super) fn named(name: String) -> Self {
+        match name.as_str() {
+            "OpenCL.std" => Self::OpenCl,
+            "OpenCL.DebugInfo.100" | "SPIRV.debug" | "DebugInfo" => Self::Debug { literals: true },
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => {
+                Self::Debug { literals: false }
+            }
+            _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
+            _ => Self::Unknown(name),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Decoded {
+    pub(crate) words: Vec<u32>,
+    pub(crate) types: Types,
+    pub(crate) decorations: Decorations,
+    pub(crate) debug: DebugInfo,
+    pub(crate) sets: FxHashMap<Id, InstructionSet>,
+    pub(crate) globals: FxHashMap<Id, Global>,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) kernels: Vec<EntryPoint>,
+    pub(crate) kernel_names: FxHashMap<String, usize>,
+    /// Every id with a linkage name. A definition hides an import of the same name.
+    pub(crate) symbols: FxHashMap<String, Id>,
+    /// The variables that stand for built-ins which we lack.
+    pub(crate) lacking_built_ins: Vec<Id>,
+    /// The functions whose address is taken.
+    pub(super) pointed_to: Vec<Id>,
+    /// Where each `OpName` is.
+    pub(super) names: FxHashMap<Id, usize>,
+}

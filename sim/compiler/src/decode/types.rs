@@ -1,0 +1,256 @@
+//! Types, with OpenCL's sizes and alignments.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::{Op, StorageClass};
+
+use super::instruction::{Id, Instruction};
+use crate::error::{Result, bail, ensure, error};
+use crate::ops::{Scalar, Shape};
+use zesim_contract::limits;
+
+pub(crate) enum Kind {
+    Void,
+    Scalar(Scalar),
+    /// An untyped pointer has no pointee.
+    Pointer(StorageClass, Option<Id>),
+    Vector(Id, u64),
+    Array(Id, u64),
+    /// Each member's type and offset.
+    Struct(Vec<(Id, u64)>),
+    /// A function or an opaque type: only pointers to it exist.
+    Opaque,
+}
+
+pub(crate) struct Type {
+    pub(crate) kind: Kind,
+    pub(crate) size: u64,
+    pub(crate) alignment: u64,
+    /// How many scalars a value is made of.
+    pub(crate) scalars: u64,
+    depth: u32,
+}
+
+/// One scalar of a value, and where it lies in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf {
+    pub(crate) scalar: Scalar,
+    pub(crate) offset: u64,
+}
+
+pub(crate) type Leaves = SmallVec<[Leaf; 4]>;
+
+/// The bytes that a load or store touches, which for an odd width is less than the type's size.
+pub(crate) fn stored_size(scalar: Scalar) -> u64 {
+    u64::from(bit_width(scalar).div_ceil(8))
+}
+
+pub(crate) fn bit_width(scalar: Scalar) -> u32 {
+    match scalar {
+        Scalar::Bool => 1,
+        Scalar::Int(bits) => bits.into(),
+        _ => scalar.machine_type().bits(),
+    }
+}
+
+impl Type {
+    fn empty(kind: Kind) -> Self {
+        Self { kind, size: 0, alignment: 1, scalars: 0, depth: 0 }
+    }
+
+    fn single(kind: Kind, size: u64) -> Self {
+        Self { kind, size, alignment: size, scalars: 1, depth: 0 }
+    }
+
+    fn of_scalar(scalar: Scalar) -> Self {
+        Self::single(Kind::Scalar(scalar), scalar.machine_type().bytes().into())
+    }
+
+    pub(crate) fn scalar(&self) -> Option<Scalar> {
+        match self.kind {
+            Kind::Scalar(scalar) => Some(scalar),
+            Kind::Pointer(..) => Some(Scalar::Pointer),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn member_count(&self) -> u64 {
+        match &self.kind {
+            Kind::Vector(_, count) | Kind::Array(_, count) => *count,
+            Kind::Struct(members) => members.len() as u64,
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        (self.size, self.scalars, self.depth) == (other.size, other.scalars, other.depth)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Types(FxHashMap<Id, Type>);
+
+impl Types {
+    pub(crate) fn get(&self, id: Id) -> Result<&Type> {
+        self.0.get(&id).ok_or_else(|| error!("%{id} is not a type"))
+    }
+
+    pub(crate) fn pointer(&self, id: Id) -> Result<(StorageClass, Option<Id>)> {
+        match self.get(id)?.kind {
+            Kind::Pointer(class, pointee) => Ok((class, pointee)),
+            _ => bail!("%{id} is not a pointer type"),
+        }
+    }
+
+    pub(crate) fn pointee(&self, id: Id) -> Result<Id> {
+        self.pointer(id)?.1.ok_or_else(|| error!("the pointer type %{id} has no pointee"))
+    }
+
+    pub(crate) fn shape(&self, id: Id) -> Result<Option<Shape>> {
+        let (element, components) = match self.get(id)?.kind {
+            Kind::Vector(element, count) => (element, count as usize),
+            _ => (id, 1),
+        };
+        Ok(self.get(element)?.scalar().map(|scalar| Shape { scalar, components }))
+    }
+
+    /// The type and offset of a member. An array's index is not checked: pointers may pass its end.
+    pub(crate) fn member(&self, id: Id, index: u64) -> Result<(Id, u64)> {
+        match &self.get(id)?.kind {
+            &Kind::Vector(element, _) | &Kind::Array(element, _) => {
+                Ok((element, index.wrapping_mul(self.get(element)?.size)))
+            }
+            Kind::Struct(members) if index < members.len() as u64 => Ok(members[index as usize]),
+            _ => bail!("the type %{id} has no member {index}"),
+        }
+    }
+
+    /// The type of the part of a value that `path` selects, and the position of its first scalar.
+    pub(crate) fn part(&self, mut id: Id, path: &[u32]) -> Result<(Id, usize)> {
+        let mut first = 0;
+        for &index in path {
+            let whole = self.get(id)?;
+            ensure!(u64::from(index) < whole.member_count(), "%{id} has no member {index}");
+            id = self.member(id, index.into())?.0;
+            if let Kind::Struct(members) = &whole.kind {
+                for &(earlier, _) in &members[..index as usize] {
+                    first += self.get(earlier)?.scalars;
+                }
+            } else {
+                first += u64::from(index) * self.get(id)?.scalars;
+            }
+        }
+        Ok((id, first as usize))
+    }
+
+    pub(crate) fn leaves(&self, id: Id) -> Result<Leaves> {
+        let count = self.get(id)?.scalars;
+        let limit = limits::VALUE_SCALARS;
+        ensure!(count <= limit, "a value of {count} scalars is over the limit of {limit}");
+        let mut leaves = Leaves::new();
+        self.collect_leaves(id, 0, &mut leaves)?;
+        Ok(leaves)
+    }
+
+    fn collect_leaves(&self, id: Id, offset: u64, leaves: &mut Leaves) -> Result<()> {
+        let whole = self.get(id)?;
+        if let Some(scalar) = whole.scalar() {
+            leaves.push(Leaf { scalar, offset });
+        } else if whole.scalars > 0 {
+            for index in 0..whole.member_count() {
+                let (member, start) = self.member(id, index)?;
+                self.collect_leaves(member, offset + start, leaves)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn sequence(&self, element: Id, count: u64, is_vector: bool) -> Result<Type> {
+        let inner = self.get(element)?;
+        let mut whole = Type::empty(Kind::Array(element, count));
+        whole.depth = inner.depth + 1;
+        whole.scalars = inner.scalars.saturating_mul(count);
+        whole.size = inner.size.saturating_mul(count);
+        whole.alignment = inner.alignment;
+        if is_vector {
+            ensure!(inner.scalar().is_some(), "a vector's components must be scalars");
+            ensure!((1..=64).contains(&count), "a vector of {count} components is not supported");
+            whole.kind = Kind::Vector(element, count);
+            whole.size = whole.size.next_power_of_two();
+            whole.alignment = whole.size;
+        }
+        Ok(whole)
+    }
+
+    fn structure(&self, members: &[Id], packed: bool) -> Result<Type> {
+        let mut whole = Type::empty(Kind::Void);
+        let mut placed = Vec::with_capacity(members.len());
+        for &id in members {
+            let member = self.get(id)?;
+            let alignment = if packed { 1 } else { member.alignment };
+            let offset = whole.size.next_multiple_of(alignment);
+            placed.push((id, offset));
+            whole.size = offset + member.size;
+            whole.alignment = whole.alignment.max(alignment);
+            whole.scalars += member.scalars;
+            whole.depth = whole.depth.max(member.depth + 1);
+        }
+        whole.size = whole.size.next_multiple_of(whole.alignment);
+        whole.kind = Kind::Struct(placed);
+        Ok(whole)
+    }
+}
+
+fn pointer(class: u32, pointee: Option<Id>) -> Result<Type> {
+    let known = StorageClass::from_u32(class);
+    let class = known.ok_or_else(|| error!("storage class {class} is not supported"))?;
+    Ok(Type::single(Kind::Pointer(class, pointee), 8))
+}
+
+impl Types {
+    /// Returns false if the instruction declares no type that we know.
+    pub(super) fn declare(
+        &mut self,
+        instruction: Instruction<'_>,
+        is_packed: bool,
+        integer: impl Fn(Id) -> Result<u64>,
+    ) -> Result<bool> {
+        let word = |index| instruction.word(index);
+        let types = &*self;
+        let new = match instruction.op {
+            Op::TypeVoid => Type::empty(Kind::Void),
+            Op::TypeFunction | Op::TypeOpaque => Type::empty(Kind::Opaque),
+            Op::TypeBool => Type::of_scalar(Scalar::Bool),
+            Op::TypeEvent => Type::of_scalar(Scalar::Pointer),
+            Op::TypeInt => match word(1)? {
+                bits @ 1..=64 => Type::of_scalar(Scalar::Int(bits as u8)),
+                bits => bail!("integers of {bits} bits are not supported"),
+            },
+            Op::TypeFloat => Type::of_scalar(match instruction.from(1) {
+                [16] => Scalar::Half,
+                [32] => Scalar::Float,
+                [64] => Scalar::Double,
+                _ => bail!("only IEEE floats of 16, 32 and 64 bits are supported"),
+            }),
+            Op::TypePointer => pointer(word(1)?, Some(word(2)?))?,
+            Op::TypeForwardPointer | Op::TypeUntypedPointerKHR => pointer(word(1)?, None)?,
+            Op::TypeVector => types.sequence(word(1)?, word(2)?.into(), true)?,
+            Op::TypeArray => types.sequence(word(1)?, integer(word(2)?)?, false)?,
+            Op::TypeRuntimeArray => types.sequence(word(1)?, 0, false)?,
+            Op::TypeStruct => types.structure(instruction.from(1), is_packed)?,
+            _ => return Ok(false),
+        };
+        ensure!(new.size <= limits::TYPE_BYTES, "a type is over {} bytes", limits::TYPE_BYTES);
+        ensure!(new.depth <= limits::TYPE_DEPTH, "types nest over {} deep", limits::TYPE_DEPTH);
+        let is_pointer = |known: &Type| matches!(known.kind, Kind::Pointer(..));
+        let id = word(0)?;
+        if let Some(old) = types.0.get(&id) {
+            ensure!(is_pointer(old) && is_pointer(&new), "%{id} is defined twice");
+            if instruction.op == Op::TypeForwardPointer {
+                return Ok(true);
+            }
+        }
+        self.0.insert(id, new);
+        Ok(true)
+    }
+}

@@ -1,0 +1,108 @@
+//! The state of lowering, and its two passes over a function.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use zesim_contract::{Action, Import, Layout, Object, Site, Variant};
+
+use super::graph::Node;
+use super::state::{Activation, Home, Private, choose_homes};
+use crate::decode::{Decoded, EntryPoint};
+use crate::error::Result;
+use crate::ir::{Builder, Function, Op, Type, Value};
+use crate::link::Links;
+
+/// What the functions that are compiled together share.
+pub(crate) struct Shared<'a> {
+    pub(super) links: &'a dyn Links,
+    pub(crate) nodes: &'a [Node<'a>],
+    pub(super) variant: Variant,
+    /// The nodes that are called rather than inlined. They follow the root in the artifact.
+    pub(crate) called: Vec<usize>,
+    pub(crate) imports: Vec<Import>,
+    pub(crate) local: Layout,
+    pub(super) local_variables: FxHashMap<Import, (u64, Arc<Object>)>,
+}
+
+impl<'a> Shared<'a> {
+    pub(crate) fn new(links: &'a dyn Links, nodes: &'a [Node<'a>], variant: Variant) -> Self {
+        let (called, imports, local, local_variables) = Default::default();
+        Self { links, nodes, variant, called, imports, local, local_variables }
+    }
+
+    /// Lowers a node as a kernel, or without `entry` as a function that others call.
+    ///
+    /// A first pass keeps every variable in memory and notes how it is used. If some could live
+    /// elsewhere, a second pass puts them there.
+    pub(crate) fn lower(&mut self, node: usize, entry: Option<&EntryPoint>) -> Result<Function> {
+        let (function, variables) = self.pass(node, entry, Vec::new())?;
+        let homes = choose_homes(&variables);
+        if homes.iter().all(|home| matches!(home, Home::Memory)) {
+            return Ok(function);
+        }
+        Ok(self.pass(node, entry, homes)?.0)
+    }
+
+    fn pass(
+        &mut self,
+        node: usize,
+        entry: Option<&EntryPoint>,
+        homes: Vec<Home>,
+    ) -> Result<(Function, Vec<Private>)> {
+        let mut lowerer = Lowerer {
+            builder: Builder::new(Function::default()),
+            module: self.nodes[node].module,
+            shared: self,
+            activation: Activation::new(node, Default::default()),
+            callers: Vec::new(),
+            inlined: 0,
+            homes,
+            variables: Vec::new(),
+            frame: Layout::default(),
+        };
+        match entry {
+            Some(entry) => lowerer.kernel(entry)?,
+            None => lowerer.subroutine()?,
+        }
+        let Lowerer { mut builder, frame, variables, .. } = lowerer;
+        let stride = builder.leaf(Op::FrameStride, Type::I64);
+        builder.func.insts[stride].op = Op::Const(frame.size());
+        builder.func.tables.variables = Arc::new(frame);
+        builder.func.tables.is_kernel = entry.is_some();
+        Ok((builder.func, variables))
+    }
+}
+
+pub(super) struct Lowerer<'a, 's> {
+    pub(super) builder: Builder,
+    pub(super) shared: &'s mut Shared<'a>,
+    /// The function in hand, its module, and the nodes that it is being inlined into.
+    pub(super) activation: Activation,
+    pub(super) module: &'a Decoded,
+    pub(super) callers: Vec<usize>,
+    /// The SPIR-V instructions inlined so far.
+    pub(super) inlined: usize,
+    pub(super) homes: Vec<Home>,
+    pub(super) variables: Vec<Private>,
+    pub(super) frame: Layout,
+}
+
+impl Lowerer<'_, '_> {
+    /// Has the host act on some values. Its answer, if it gives one, is for [`Self::answer`].
+    pub(super) fn service(&mut self, action: Action, operands: &[Value]) -> Value {
+        let place = self.place();
+        let site = self.builder.func.new_site(Site { action, place });
+        self.builder.emit(Op::Service(site), Type::Void, operands)
+    }
+
+    pub(super) fn answer(&mut self, action: Action, operands: &[Value], ty: Type) -> Value {
+        let service = self.service(action, operands);
+        self.builder.emit(Op::Answer(0), ty, &[service])
+    }
+
+    /// The number of the place in hand.
+    pub(super) fn here(&mut self) -> u32 {
+        let place = self.place();
+        self.builder.func.new_place(place)
+    }
+}

@@ -1,0 +1,22 @@
+//! From SPIR-V to the code of one work-item, with calls inlined and variables in registers.
+
+mod access;
+mod atomic;
+mod built_in;
+mod call;
+mod collective;
+mod composite;
+mod control;
+mod deferred;
+pub(crate) mod graph;
+mod inputs;
+mod lowerer;
+mod memory;
+mod operation;
+mod private;
+mod state;
+mod sub_group;
+mod transfer;
+mod value;
+
+pub(crate) use self::lowerer::Shared;

@@ -1,0 +1,150 @@
+//! Copies, and casts between storage classes. A generic pointer is a plain address.
+
+use std::mem::offset_of;
+
+use crate::ir::Type::I64;
+use smallvec::smallvec;
+use spirv::{MemorySemantics, Op, StorageClass};
+
+use super::access::Manner;
+use super::inputs::Inputs;
+use super::lowerer::Lowerer;
+use super::state::{Origin, Pointer};
+use super::state::{SMALL_BYTES, cover};
+use crate::decode::Id;
+use crate::error::{Result, bail};
+use crate::ir::{IntCC, Value};
+use crate::ops::Components;
+use zesim_contract::AccessKind;
+use zesim_contract::context::LOCAL;
+use zesim_contract::{Action, Context};
+
+impl Lowerer<'_, '_> {
+    pub(super) fn transfer(&mut self, inputs: &Inputs) -> Result<Components> {
+        match inputs.op {
+            Op::Unreachable => _ = self.service(Action::Unreachable, &[]),
+            Op::CopyMemory | Op::CopyMemorySized => {
+                let (to, from) = (self.pointer_input(inputs, 0)?, self.pointer_input(inputs, 1)?);
+                let size = if inputs.op == Op::CopyMemory {
+                    let size = self.pointee_size(&to).or_else(|_| self.pointee_size(&from))?;
+                    self.word(size)
+                } else {
+                    self.integer_input(inputs, 2)?
+                };
+                self.copy(&to, &from, size, Manner::default());
+            }
+            Op::GenericPtrMemSemantics => {
+                let pointer = self.pointer_input(inputs, 0)?;
+                let is_local = self.points_to(&pointer, StorageClass::Workgroup);
+                let local = self.word(MemorySemantics::WORKGROUP_MEMORY.bits().into());
+                let global = self.word(MemorySemantics::CROSS_WORKGROUP_MEMORY.bits().into());
+                return Ok(smallvec![self.builder.select(is_local, local, global)]);
+            }
+            Op::GroupAsyncCopy | Op::UntypedGroupAsyncCopyKHR => return self.group_copy(inputs),
+            op => bail!("Op{op:?} needs a result"),
+        }
+        Ok(Components::new())
+    }
+
+    fn pointee_size(&self, pointer: &Pointer) -> Result<u64> {
+        Ok(self.module.types.get(self.module.types.pointee(pointer.ty)?)?.size)
+    }
+
+    /// The two ranges may overlap.
+    pub(super) fn copy(&mut self, to: &Pointer, from: &Pointer, size: Value, manner: Manner) {
+        let Some(bytes) = self.known(size).filter(|&bytes| bytes <= SMALL_BYTES) else {
+            self.note_use(from, None, false);
+            self.note_use(to, None, true);
+            let read = self.describe(from, size, AccessKind::Read, manner);
+            let write = self.describe(to, size, AccessKind::Write, manner);
+            self.service(Action::Copy, &[read, write, to.address, from.address, size]);
+            return;
+        };
+        let source = self.open(from, bytes, AccessKind::Read, manner);
+        let target = self.open(to, bytes, AccessKind::Write, manner);
+        let pieces = self.register_pieces(to, bytes).or_else(|| self.register_pieces(from, bytes));
+        let pieces = pieces.unwrap_or_else(|| cover(0, bytes).collect());
+        let values: Components =
+            pieces.iter().map(|&piece| self.read_piece(&source, piece)).collect();
+        for (&(offset, _), value) in pieces.iter().zip(values) {
+            self.write_piece(&target, offset, value);
+        }
+    }
+
+    /// Zeroes a new variable.
+    pub(super) fn clear(&mut self, variable: &Pointer, size: u64) {
+        self.note_use(variable, None, true);
+        let size = self.word(size);
+        let write = self.describe(variable, size, AccessKind::Write, Manner::default());
+        self.service(Action::Clear, &[write, variable.address, size]);
+    }
+
+    /// The first work-item copies everything. Waiting for the event is a barrier.
+    fn group_copy(&mut self, inputs: &Inputs) -> Result<Components> {
+        let (to, from) = (self.pointer_input(inputs, 1)?, self.pointer_input(inputs, 2)?);
+        let (size, rest) = if inputs.op == Op::GroupAsyncCopy {
+            let size = self.pointee_size(&to)?;
+            (self.word(size), 3)
+        } else {
+            (self.integer_input(inputs, 3)?, 4)
+        };
+        let count = self.integer_input(inputs, rest)?;
+        let stride = self.integer_input(inputs, rest + 1)?;
+        let to_local = self.points_into(to.ty, StorageClass::Workgroup);
+        let is_sub_group = self.known_input(inputs, 0)? == Some(spirv::Scope::Subgroup as u64);
+        let item = if is_sub_group { self.lane_id() } else { self.item() };
+        let zero = self.word(0);
+        let count = self.builder.select(item, zero, count);
+
+        let [test, step, done] = [(); 3].map(|()| self.builder.create_block());
+        let index = self.builder.append_block_param(test, I64);
+        self.builder.jump(test, &[zero]);
+        self.builder.switch_to_block(test);
+        let more = self.builder.icmp(IntCC::UnsignedLessThan, index, count);
+        self.builder.brif(more, step, &[], done, &[]);
+        self.builder.switch_to_block(step);
+        let dense = self.builder.imul(index, size);
+        let strided = self.builder.imul(dense, stride);
+        let to = self.element(to, if to_local { dense } else { strided }, 1);
+        let from = self.element(from, if to_local { strided } else { dense }, 1);
+        self.copy(&to, &from, size, Manner { is_asynchronous: true, ..Manner::default() });
+        let next = self.builder.iadd_imm(index, 1);
+        self.builder.jump(test, &[next]);
+        self.builder.switch_to_block(done);
+        Ok(smallvec![self.word(1)])
+    }
+
+    pub(super) fn cast(&mut self, inputs: &Inputs, ty: Id) -> Result<Pointer> {
+        let pointer = self.pointer_input(inputs, 0)?;
+        if inputs.op != Op::GenericCastToPtrExplicit {
+            return Ok(pointer);
+        }
+        let matches = self.points_to(&pointer, self.module.types.pointer(ty)?.0);
+        let null = self.word(0);
+        let address = self.builder.select(matches, pointer.address, null);
+        Ok(Pointer { ty, address, origin: None })
+    }
+
+    fn points_to(&mut self, pointer: &Pointer, class: StorageClass) -> Value {
+        self.escape(pointer.origin.as_ref());
+        // An index may have taken the address far from its variable.
+        let known = pointer.origin.as_ref().filter(|origin| origin.object.is_some());
+        let address = known.map_or(pointer.address, |origin: &Origin| origin.base);
+        let local = self.builder.context_address(LOCAL);
+        let [frames, end] = [offset_of!(Context, frames), offset_of!(Context, stack_end)]
+            .map(|it| self.builder.field(it));
+        let mut within = |start, end| {
+            let offset = self.builder.isub(address, start);
+            let size = self.builder.isub(end, start);
+            self.builder.icmp(IntCC::UnsignedLessThan, offset, size)
+        };
+        match class {
+            StorageClass::Workgroup => within(local, frames),
+            StorageClass::Function => within(frames, end),
+            _ => {
+                let elsewhere = within(local, end);
+                self.builder.bxor_imm(elsewhere, 1)
+            }
+        }
+    }
+}

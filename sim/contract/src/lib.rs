@@ -1,0 +1,29 @@
+//! What generated code and the runtime agree on.
+//!
+//! Code runs one *bundle* at a time: the work-items of a sub-group, each in a *lane*. It finds its
+//! ids and arguments in a [`Context`], and reaches the host only through numbered [`Request`]s.
+
+#![forbid(unsafe_code)]
+
+mod access;
+mod artifact;
+pub mod context;
+mod float;
+mod kernel;
+pub mod limits;
+mod object;
+mod place;
+mod routine;
+mod site;
+
+pub use access::{Access, AccessKind, Provenance};
+pub use artifact::{
+    ArgumentRange, Artifact, CallSite, Cut, CutKind, Frame, Import, Relocation, Symbol,
+};
+pub use context::{Bundle, Context};
+pub use float::{FloatFormat, FloatMode, Rounding};
+pub use kernel::{Interface, LINEAR_ID_BITS, Parameter, Target, Variant};
+pub use object::{FRAME_ALIGNMENT, Layout, Object, Space, distance};
+pub use place::{Line, Place};
+pub use routine::{Basic, Routine};
+pub use site::{Action, Operand, PRINTED, PrintOperand, Request, Signature, Site, Vector};

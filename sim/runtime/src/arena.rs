@@ -1,0 +1,53 @@
+//! The memory in which a worker runs: its context, local memory and frames.
+
+use std::io;
+use std::sync::atomic::AtomicU32;
+
+use memmap2::{MmapOptions, MmapRaw};
+use parking_lot::Mutex;
+use zesim_contract::Context;
+use zesim_contract::context::{PAGE, STOP};
+
+/// Address space, of which a launch touches only what it uses. A larger arena is not kept.
+const USUAL_BYTES: usize = 64 << 20;
+
+/// A page that ends with the stop flag, and then the context.
+pub(crate) struct Arena(MmapRaw);
+
+#[derive(Default)]
+pub(crate) struct Arenas(Mutex<Vec<Arena>>);
+
+impl Arenas {
+    /// An arena with `bytes` from the start of its context.
+    pub(crate) fn take(&self, bytes: usize) -> io::Result<Arena> {
+        let bytes = bytes + PAGE as usize;
+        match (bytes <= USUAL_BYTES).then(|| self.0.lock().pop()).flatten() {
+            Some(arena) => Ok(arena),
+            None => Ok(Arena(
+                MmapOptions::new().len(bytes.max(USUAL_BYTES)).no_reserve_swap().map_anon()?.into(),
+            )),
+        }
+    }
+
+    pub(crate) fn keep(&self, arena: Arena) {
+        if arena.0.len() == USUAL_BYTES {
+            self.0.lock().push(arena);
+        }
+    }
+}
+
+impl Arena {
+    pub(crate) fn stop_flag(&self) -> &AtomicU32 {
+        // SAFETY: the word lies in the mapping, is aligned, and is only ever accessed atomically.
+        unsafe { AtomicU32::from_ptr(self.context().byte_offset(STOP as isize).cast()) }
+    }
+
+    pub(crate) fn context(&self) -> *mut Context {
+        self.0.as_mut_ptr().wrapping_add(PAGE as usize).cast()
+    }
+
+    /// The address at one of the contract's offsets.
+    pub(crate) fn at(&self, offset: i32) -> u64 {
+        self.context() as u64 + offset as u64
+    }
+}

@@ -1,0 +1,158 @@
+//! `bounds`: judges the accesses that lie outside the range which the code compared them with.
+
+use zesim_contract::context::{ARGUMENTS, Range, SINK, SINK_BYTES};
+use zesim_contract::{Access, Provenance};
+use zesim_control::finding::{self, AccessKind, Bytes};
+use zesim_control::{Check, Finding};
+
+use crate::ledger::Effect;
+use crate::memory::NEAR;
+use crate::operands::Call;
+use crate::worker::{Memory, Worker};
+
+#[derive(Clone, Copy)]
+enum Fault {
+    OutOfBounds,
+    NullPointer,
+    WildPointer,
+    UseAfterFree,
+    ConstantWrite,
+}
+
+pub(crate) fn bytes_of(access: &Access, address: u64, size: u64) -> Bytes {
+    Bytes {
+        kind: if access.kind.writes() { AccessKind::Write } else { AccessKind::Read },
+        address,
+        size,
+    }
+}
+
+pub(crate) fn phrase(Bytes { kind, size, .. }: Bytes) -> String {
+    format!("{kind} of {size} byte{}", if size == 1 { "" } else { "s" })
+}
+
+fn judge(
+    access: &Access,
+    [address, size, base]: [u64; 3],
+    memory: Option<&Memory>,
+) -> Option<Fault> {
+    Some(match memory {
+        None if address.wrapping_add(NEAR) < 2 * NEAR => Fault::NullPointer,
+        None if base == 0 && matches!(access.provenance, Provenance::Argument) => {
+            Fault::NullPointer
+        }
+        None => Fault::WildPointer,
+        Some(memory) if memory.is_freed() => Fault::UseAfterFree,
+        Some(memory) if memory.left(address) < size => Fault::OutOfBounds,
+        Some(memory) if access.is_forbidden() || access.kind.writes() && memory.is_constant() => {
+            Fault::ConstantWrite
+        }
+        Some(_) => return None,
+    })
+}
+
+impl Worker<'_> {
+    /// An argument that leads nowhere keeps an empty range, so that each access asks.
+    pub(crate) fn fill_argument_ranges(&self) {
+        for (index, wanted) in self.job.code.artifact.argument_ranges.iter().enumerate() {
+            // SAFETY: the compiler saw a pointer among the arguments there, and they have been copied.
+            let base = unsafe {
+                ((self.arena.at(ARGUMENTS) + wanted.offset) as *const u64).read_unaligned()
+            };
+            let memory = self
+                .of_argument(base)
+                .filter(|it| !(it.is_freed() || wanted.writes && it.is_constant()));
+            let (start, size) = memory.map_or((0, 0), |memory| memory.bounds());
+            self.with_context(|context| {
+                context.ranges[index] = Range { start, size, lane_stride: 0 }
+            });
+        }
+    }
+
+    /// The memory that an access is meant for.
+    fn intended(&self, access: &Access, lane: u64, address: u64, base: u64) -> Option<Memory> {
+        match &access.provenance {
+            Provenance::Object(object) => Some(Memory::Object(base, object.clone())),
+            Provenance::Argument => self.of_argument(base).or_else(|| self.nearest(lane, address)),
+            Provenance::Unknown => self.nearest(lane, address),
+        }
+    }
+
+    /// Takes the lanes whose access is faulty out of the mask.
+    pub(crate) fn check_bounds(&self, call: &Call<'_>, access: &Access, cache: Option<usize>) {
+        let mut valid: Option<(u64, u64, Memory)> = None;
+        for lane in call.lanes() {
+            let operands @ [address, size, base] = call.operands(lane);
+            if size == 0
+                || valid.as_ref().is_some_and(|it| {
+                    it.1 == base
+                        && !matches!(it.2, Memory::Private(..))
+                        && it.2.left(address) >= size
+                })
+            {
+                continue;
+            }
+            let memory = self.intended(access, lane, address, base);
+            let Some(fault) = judge(access, operands, memory.as_ref()) else {
+                valid = memory.map(|memory| (lane, base, memory));
+                continue;
+            };
+            let describe = || {
+                self.describe_fault(
+                    fault,
+                    bytes_of(access, address, size),
+                    memory,
+                    self.party(call, lane),
+                )
+            };
+            if !self.found(call, fault as u64, Effect::Unsafe, describe) {
+                return;
+            }
+            self.with_context(|context| context.mask &= !(1 << lane));
+            // SAFETY: the sink lies in this thread's arena.
+            unsafe {
+                (self.arena.at(SINK) as *mut u8).write_bytes(0, SINK_BYTES.min(size as usize))
+            };
+        }
+        if let (Some(cache), Some((lane, _, memory))) = (cache, valid) {
+            self.remember(cache, lane, &memory);
+        }
+    }
+
+    fn remember(&self, cache: usize, lane: u64, memory: &Memory) {
+        let (start, size) = memory.bounds();
+        let lane_stride = if let Memory::Private(.., stride) = memory { *stride } else { 0 };
+        let range = Range { start: start - lane * lane_stride, size, lane_stride };
+        if self.with_context(|context| std::mem::replace(&mut context.ranges[cache], range)).size
+            == 0
+        {
+            self.state.borrow_mut().filled.push(cache);
+        }
+    }
+
+    fn describe_fault(
+        &self,
+        fault: Fault,
+        bytes: Bytes,
+        memory: Option<Memory>,
+        party: finding::Access,
+    ) -> Finding {
+        let what = phrase(bytes);
+        let summary = match fault {
+            Fault::OutOfBounds => format!("out-of-bounds {what}"),
+            Fault::NullPointer => format!("null pointer {what}"),
+            Fault::WildPointer => format!("wild pointer {what}"),
+            Fault::UseAfterFree => format!("use after free: {what}"),
+            Fault::ConstantWrite => format!("{what} to constant memory"),
+        };
+        let finding = Finding::error(Check::Bounds, summary)
+            .with_access(finding::Access { bytes: Some(bytes), ..party });
+        match memory {
+            Some(memory) => finding.with_allocation(memory.describe()),
+            None if self.job.launch.allocations.is_plain_host(bytes.address) => {
+                finding.with_advice("this is a plain host pointer (heap, stack or static), which the device cannot use")
+            }
+            None => finding,
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Loads compiled kernels, runs their work-groups on every core, and hosts their built-in functions
+//! and their checks.
+
+mod arena;
+mod bounds;
+mod code;
+mod engine;
+mod float_mode;
+mod job;
+mod launch;
+mod ledger;
+mod memory;
+mod operands;
+mod per_process;
+mod pool;
+mod printf;
+mod report;
+mod routines;
+mod run;
+mod schedule;
+mod service;
+mod stop;
+mod storage;
+mod worker;
+
+pub use code::{Code, Resident, best_target};
+pub use engine::Engine;
+pub use launch::{Allocation, Allocations, Argument, Launch, Outcome, Range};
+pub use storage::{Storage, Variable};
