@@ -62,11 +62,11 @@ static ze_event_handle_t *events(int count) {
 }
 
 static ze_kernel_handle_t kernel(const char *path, void *argument) {
-  static uint8_t code[64 << 20];
+  static uint8_t spirv[64 << 20];
   ze_module_handle_t module;
   ze_kernel_handle_t made;
-  size_t size = fread(code, 1, sizeof code, fopen(path, "rb"));
-  TRY(zeModuleCreate(context, device, DESC(ze_module_desc_t, MODULE_DESC, 0, size, code), &module, NULL));
+  size_t size = fread(spirv, 1, sizeof spirv, fopen(path, "rb"));
+  TRY(zeModuleCreate(context, device, DESC(ze_module_desc_t, MODULE_DESC, 0, size, spirv), &module, NULL));
   TRY(zeKernelCreate(module, DESC(ze_kernel_desc_t, KERNEL_DESC, 0, "k"), &made));
   TRY(zeKernelSetArgumentValue(made, 0, sizeof argument, &argument));
   return made;
