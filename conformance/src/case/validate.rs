@@ -9,8 +9,14 @@ use checked::{Checked, each, require, valid, within};
 use inputs::{constants, has_values, input};
 
 /// The simulator's settings that a case may choose. Others could make it write files.
-const VARIABLES: [&str; 5] =
-    ["ZESIM_CHECKS", "ZESIM_FAIL", "ZESIM_KEEP_GOING", "ZESIM_QUIRKS", "ZESIM_TIMEOUT"];
+const VARIABLES: [&str; 6] = [
+    "ZESIM_CHECKS",
+    "ZESIM_FAIL",
+    "ZESIM_KEEP_GOING",
+    "ZESIM_QUIRKS",
+    "ZESIM_SHUFFLE",
+    "ZESIM_TIMEOUT",
+];
 
 /// The expectations about what only a successful call gives.
 const NEED_SUCCESS: [&str; 7] =

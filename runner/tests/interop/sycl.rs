@@ -37,7 +37,10 @@ fn passes_in_every_mode(program: &Program) {
 /// Also holds that the checks raise no false alarm, and that no unsupported call is made.
 fn passes(command: &mut Command) {
     let tools::Ran { code, stdout, stderr } = tools::run(command);
-    let clean = code == Some(0) && stdout.ends_with("PASS\n") && !stderr.contains("zesim:");
+    // One program asks for more memory than there is, on purpose.
+    let expected = |line: &str| line.starts_with("zesim: note: zeMemAlloc");
+    let is_quiet = stderr.lines().all(|line| !line.contains("zesim:") || expected(line));
+    let clean = code == Some(0) && stdout.ends_with("PASS\n") && is_quiet;
     assert!(clean, "{command:?}: {code:?}\n{stdout}\n{stderr}");
 }
 

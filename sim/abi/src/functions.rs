@@ -61,13 +61,18 @@ macro_rules! with_functions {
         3 zeDevicePciGetPropertiesExt(device: ze_device_handle_t,
             properties: *mut ze_pci_ext_properties_t);
         7 zeDeviceGetRootDevice(device: ze_device_handle_t, root: *mut ze_device_handle_t);
-        12 zeDeviceImportExternalSemaphoreExt; 12 zeDeviceReleaseExternalSemaphoreExt;
+        12 zeDeviceImportExternalSemaphoreExt(device: ze_device_handle_t,
+            desc: *const ze_external_semaphore_ext_desc_t,
+            semaphore: *mut ze_external_semaphore_ext_handle_t);
+        12 zeDeviceReleaseExternalSemaphoreExt(semaphore: ze_external_semaphore_ext_handle_t);
         13 zeDeviceGetVectorWidthPropertiesExt(device: ze_device_handle_t, count: *mut u32,
             vector_width_properties: *mut ze_device_vector_width_properties_ext_t);
         14 zeDeviceSynchronize(device: ze_device_handle_t);
-        15 zeDeviceGetAggregatedCopyOffloadIncrementValue; 16 zeDeviceGetRuntimeRequirements;
+        15 zeDeviceGetAggregatedCopyOffloadIncrementValue(device: ze_device_handle_t,
+            increment: *mut u32);
+        16 zeDeviceGetRuntimeRequirements;
         16 zeDeviceGetRuntimeRequirementsKey; 16 zeDeviceValidateRuntimeRequirements;
-        17 zeDeviceGetCounterBasedEventMaxValue;
+        17 zeDeviceGetCounterBasedEventMaxValue(device: ze_device_handle_t, value: *mut u64);
     }
     zeGetDeviceExpProcAddrTable {
         4 zeDeviceGetFabricVertexExp(device: ze_device_handle_t,
@@ -239,8 +244,14 @@ macro_rules! with_functions {
         9 zeCommandListGetOrdinal(list: ze_command_list_handle_t, ordinal: *mut u32);
         9 zeCommandListImmediateGetIndex(list: ze_command_list_handle_t, index: *mut u32);
         9 zeCommandListIsImmediate(list: ze_command_list_handle_t, answer: *mut u8);
-        12 zeCommandListAppendSignalExternalSemaphoreExt;
-        12 zeCommandListAppendWaitExternalSemaphoreExt;
+        12 zeCommandListAppendSignalExternalSemaphoreExt(list: ze_command_list_handle_t, count: u32,
+            semaphores: *const ze_external_semaphore_ext_handle_t,
+            values: *const ze_external_semaphore_signal_params_ext_t, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        12 zeCommandListAppendWaitExternalSemaphoreExt(list: ze_command_list_handle_t, count: u32,
+            semaphores: *const ze_external_semaphore_ext_handle_t,
+            values: *const ze_external_semaphore_wait_params_ext_t, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
         14 zeCommandListAppendLaunchKernelWithParameters(list: ze_command_list_handle_t,
             kernel: ze_kernel_handle_t, groups: *const ze_group_count_t, next: *const c_void,
             signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
@@ -262,24 +273,59 @@ macro_rules! with_functions {
         17 zeCommandListImmediateGetFlags(list: ze_command_list_handle_t, flags: *mut u32);
         17 zeCommandListImmediateGetMode(list: ze_command_list_handle_t, mode: *mut u32);
         17 zeCommandListImmediateGetPriority(list: ze_command_list_handle_t, priority: *mut u32);
-        17 zeCommandListBeginGraphCaptureExt;
-        17 zeCommandListBeginCaptureIntoGraphExt; 17 zeCommandListIsGraphCaptureEnabledExt;
-        17 zeCommandListEndGraphCaptureExt; 17 zeCommandListGetGraphExt;
-        17 zeCommandListAppendGraphExt;
+        17 zeCommandListBeginGraphCaptureExt(list: ze_command_list_handle_t, next: *const c_void);
+        17 zeCommandListBeginCaptureIntoGraphExt(list: ze_command_list_handle_t,
+            graph: ze_graph_handle_t, next: *const c_void);
+        17 zeCommandListIsGraphCaptureEnabledExt(list: ze_command_list_handle_t);
+        17 zeCommandListEndGraphCaptureExt(list: ze_command_list_handle_t, next: *const c_void,
+            graph: *mut ze_graph_handle_t);
+        17 zeCommandListGetGraphExt(list: ze_command_list_handle_t, graph: *mut ze_graph_handle_t);
+        17 zeCommandListAppendGraphExt(list: ze_command_list_handle_t,
+            graph: ze_executable_graph_handle_t, next: *const c_void, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
         17 zeCommandListAppendHostFunction(list: ze_command_list_handle_t,
             function: Option<ze_host_function_callback_t>, data: *mut c_void, next: *const c_void,
             signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
     }
     zeGetCommandListExpProcAddrTable {
-        9 zeCommandListCreateCloneExp;
+        9 zeCommandListCreateCloneExp(list: ze_command_list_handle_t,
+            clone: *mut ze_command_list_handle_t);
         9 zeCommandListImmediateAppendCommandListsExp(list: ze_command_list_handle_t, count: u32,
             lists: *const ze_command_list_handle_t, signal: ze_event_handle_t, wait_count: u32,
             waits: *const ze_event_handle_t);
-        9 zeCommandListGetNextCommandIdExp; 9 zeCommandListUpdateMutableCommandsExp;
-        9 zeCommandListUpdateMutableCommandSignalEventExp;
-        9 zeCommandListUpdateMutableCommandWaitEventsExp;
-        10 zeCommandListGetNextCommandIdWithKernelsExp;
-        10 zeCommandListUpdateMutableCommandKernelsExp; 17 zeCommandListIsMutableExp;
+        9 zeCommandListGetNextCommandIdExp(list: ze_command_list_handle_t,
+            desc: *const ze_mutable_command_id_exp_desc_t, id: *mut u64);
+        9 zeCommandListUpdateMutableCommandsExp(list: ze_command_list_handle_t,
+            desc: *const ze_mutable_commands_exp_desc_t);
+        9 zeCommandListUpdateMutableCommandSignalEventExp(list: ze_command_list_handle_t, id: u64,
+            signal: ze_event_handle_t);
+        9 zeCommandListUpdateMutableCommandWaitEventsExp(list: ze_command_list_handle_t, id: u64,
+            count: u32, waits: *const ze_event_handle_t);
+        10 zeCommandListGetNextCommandIdWithKernelsExp(list: ze_command_list_handle_t,
+            desc: *const ze_mutable_command_id_exp_desc_t, count: u32,
+            kernels: *const ze_kernel_handle_t, id: *mut u64);
+        10 zeCommandListUpdateMutableCommandKernelsExp(list: ze_command_list_handle_t, count: u32,
+            ids: *const u64, kernels: *const ze_kernel_handle_t);
+        17 zeCommandListIsMutableExp(list: ze_command_list_handle_t, answer: *mut u8);
+    }
+    zeGetGraphProcAddrTable {
+        17 zeGraphCreateExt(context: ze_context_handle_t, next: *const c_void,
+            graph: *mut ze_graph_handle_t);
+        17 zeGraphGetPrimaryCommandListExt(graph: ze_graph_handle_t,
+            list: *mut ze_command_list_handle_t);
+        17 zeGraphSetDestructionCallbackExt(graph: ze_graph_handle_t,
+            function: Option<ze_host_function_callback_t>, data: *mut c_void, next: *const c_void);
+        17 zeGraphInstantiateExt(graph: ze_graph_handle_t, next: *const c_void,
+            executable: *mut ze_executable_graph_handle_t);
+        17 zeGraphIsEmptyExt(graph: ze_graph_handle_t);
+        17 zeGraphDumpContentsExt(graph: ze_graph_handle_t, path: *const c_char,
+            next: *const c_void);
+        17 zeGraphDestroyExt(graph: ze_graph_handle_t);
+    }
+    zeGetExecutableGraphProcAddrTable {
+        17 zeExecutableGraphGetSourceGraphExt(graph: ze_executable_graph_handle_t,
+            source: *mut ze_graph_handle_t);
+        17 zeExecutableGraphDestroyExt(graph: ze_executable_graph_handle_t);
     }
     zeGetFenceProcAddrTable {
         0 zeFenceCreate(queue: ze_command_queue_handle_t, desc: *const ze_fence_desc_t,
@@ -293,8 +339,12 @@ macro_rules! with_functions {
         0 zeEventPoolCreate(context: ze_context_handle_t, desc: *const ze_event_pool_desc_t,
             count: u32, devices: *const ze_device_handle_t, pool: *mut ze_event_pool_handle_t);
         0 zeEventPoolDestroy(pool: ze_event_pool_handle_t);
-        0 zeEventPoolGetIpcHandle; 0 zeEventPoolOpenIpcHandle; 0 zeEventPoolCloseIpcHandle;
-        6 zeEventPoolPutIpcHandle;
+        0 zeEventPoolGetIpcHandle(pool: ze_event_pool_handle_t,
+            ipc: *mut ze_ipc_event_pool_handle_t);
+        0 zeEventPoolOpenIpcHandle(context: ze_context_handle_t, ipc: ze_ipc_event_pool_handle_t,
+            pool: *mut ze_event_pool_handle_t);
+        0 zeEventPoolCloseIpcHandle(pool: ze_event_pool_handle_t);
+        6 zeEventPoolPutIpcHandle(context: ze_context_handle_t, ipc: ze_ipc_event_pool_handle_t);
         9 zeEventPoolGetContextHandle(pool: ze_event_pool_handle_t,
             context: *mut ze_context_handle_t);
         9 zeEventPoolGetFlags(pool: ze_event_pool_handle_t, flags: *mut u32);
@@ -309,18 +359,26 @@ macro_rules! with_functions {
         0 zeEventHostReset(event: ze_event_handle_t);
         0 zeEventQueryKernelTimestamp(event: ze_event_handle_t,
             times: *mut ze_kernel_timestamp_result_t);
-        6 zeEventQueryKernelTimestampsExt;
+        6 zeEventQueryKernelTimestampsExt(event: ze_event_handle_t, device: ze_device_handle_t,
+            count: *mut u32,
+            results: *mut ze_event_query_kernel_timestamps_results_ext_properties_t);
         9 zeEventGetEventPool(event: ze_event_handle_t, pool: *mut ze_event_pool_handle_t);
         9 zeEventGetSignalScope(event: ze_event_handle_t, scope: *mut u32);
         9 zeEventGetWaitScope(event: ze_event_handle_t, scope: *mut u32);
         15 zeEventCounterBasedCreate(context: ze_context_handle_t, device: ze_device_handle_t,
             desc: *const ze_event_counter_based_desc_t, event: *mut ze_event_handle_t);
-        15 zeEventCounterBasedGetIpcHandle; 15 zeEventCounterBasedOpenIpcHandle;
-        15 zeEventCounterBasedCloseIpcHandle; 15 zeEventCounterBasedGetDeviceAddress;
-        17 zeEventGetCounterBasedFlags;
+        15 zeEventCounterBasedGetIpcHandle(event: ze_event_handle_t,
+            ipc: *mut ze_ipc_event_counter_based_handle_t);
+        15 zeEventCounterBasedOpenIpcHandle(context: ze_context_handle_t,
+            ipc: ze_ipc_event_counter_based_handle_t, event: *mut ze_event_handle_t);
+        15 zeEventCounterBasedCloseIpcHandle(event: ze_event_handle_t);
+        15 zeEventCounterBasedGetDeviceAddress(event: ze_event_handle_t, completion: *mut u64,
+            address: *mut u64);
+        17 zeEventGetCounterBasedFlags(event: ze_event_handle_t, flags: *mut u32);
     }
     zeGetEventExpProcAddrTable {
-        2 zeEventQueryTimestampsExp;
+        2 zeEventQueryTimestampsExp(event: ze_event_handle_t, device: ze_device_handle_t,
+            count: *mut u32, times: *mut ze_kernel_timestamp_result_t);
     }
     zeGetModuleProcAddrTable {
         0 zeModuleCreate(context: ze_context_handle_t, device: ze_device_handle_t,
@@ -367,7 +425,11 @@ macro_rules! with_functions {
     }
     zeGetKernelExpProcAddrTable {
         1 zeKernelSetGlobalOffsetExp(kernel: ze_kernel_handle_t, x: u32, y: u32, z: u32);
-        2 zeKernelSchedulingHintExp; 11 zeKernelGetBinaryExp; 14 zeKernelGetAllocationPropertiesExp;
+        2 zeKernelSchedulingHintExp(kernel: ze_kernel_handle_t,
+            hint: *const ze_scheduling_hint_exp_desc_t);
+        11 zeKernelGetBinaryExp;
+        14 zeKernelGetAllocationPropertiesExp(kernel: ze_kernel_handle_t, count: *mut u32,
+            properties: *mut ze_kernel_allocation_exp_properties_t);
     }
     zeGetImageProcAddrTable {
         0 zeImageGetProperties; 0 zeImageCreate; 0 zeImageDestroy; 3 zeImageGetAllocPropertiesExt;

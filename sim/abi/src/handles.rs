@@ -37,6 +37,9 @@ handles! {
     ze_fence_handle_t
     ze_event_pool_handle_t
     ze_event_handle_t
+    ze_external_semaphore_ext_handle_t
+    ze_graph_handle_t
+    ze_executable_graph_handle_t
     ze_module_handle_t
     ze_module_build_log_handle_t
     ze_kernel_handle_t

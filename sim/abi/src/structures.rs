@@ -219,6 +219,42 @@ structures! {
     ze_event_pool_counter_based_exp_desc_t = 0x2_0014 { flags: u32 }
     ze_event_desc_t = 0x11 { index: u32, signal: u32, wait: u32 }
     ze_event_counter_based_desc_t = 0x2_003a { flags: u32, signal: u32, wait: u32 }
+    ze_event_counter_based_external_sync_allocation_desc_t = 0x2_003b {
+        deviceAddress: *mut u64, hostAddress: *mut u64, completionValue: u64,
+    }
+    ze_event_counter_based_external_aggregate_storage_desc_t = 0x2_003f {
+        deviceAddress: *mut u64, incrementValue: u64, completionValue: u64,
+    }
+    ze_ipc_event_pool_handle_t { data: [u8; 64] }
+    ze_ipc_event_counter_based_handle_t { data: [u8; 64] }
+    ze_external_semaphore_ext_desc_t = 0x2_0022 { flags: u32 }
+    ze_external_semaphore_fd_ext_desc_t = 0x2_0024 { fd: i32 }
+    ze_external_semaphore_signal_params_ext_t = 0x2_0025 { value: u64 }
+    ze_external_semaphore_wait_params_ext_t = 0x2_0026 { value: u64 }
+    ze_mutable_command_list_exp_desc_t = 0x2_0016 { flags: u32 }
+    ze_mutable_command_id_exp_desc_t = 0x2_0017 { flags: u32 }
+    ze_mutable_commands_exp_desc_t = 0x2_0018 { flags: u32 }
+    ze_mutable_kernel_argument_exp_desc_t = 0x2_0019 {
+        commandId: u64, argIndex: u32, argSize: usize, pArgValue: *const c_void,
+    }
+    ze_mutable_group_count_exp_desc_t = 0x2_001a {
+        commandId: u64, pGroupCount: *const ze_group_count_t,
+    }
+    ze_mutable_group_size_exp_desc_t = 0x2_001b {
+        commandId: u64, groupSizeX: u32, groupSizeY: u32, groupSizeZ: u32,
+    }
+    ze_mutable_global_offset_exp_desc_t = 0x2_001c {
+        commandId: u64, offsetX: u32, offsetY: u32, offsetZ: u32,
+    }
+    ze_record_replay_graph_ext_dump_desc_t = 0x2_0048 { mode: u32 }
+    ze_scheduling_hint_exp_desc_t = 0x2_0004 { flags: u32 }
+    ze_kernel_allocation_exp_properties_t = 0x2_0039 {
+        base: u64, size: usize, r#type: u32, argIndex: u32,
+    }
+    ze_event_query_kernel_timestamps_results_ext_properties_t = 0x1_0012 {
+        pKernelTimestampsBuffer: *mut ze_kernel_timestamp_result_t,
+        pSynchronizedTimestampsBuffer: *mut ze_kernel_timestamp_result_t,
+    }
     ze_kernel_timestamp_data_t { kernelStart: u64, kernelEnd: u64 }
     ze_kernel_timestamp_result_t {
         global: ze_kernel_timestamp_data_t, context: ze_kernel_timestamp_data_t,

@@ -32,11 +32,15 @@ timer_resolution: 1
 timestamp_bits: 64
 kernel_timestamp_bits: 64
 extensions:
+  - ZE_experimental_command_list_clone
   - ZE_experimental_event_pool_counter_based
+  - ZE_experimental_event_query_timestamps
   - ZE_experimental_fabric
   - ZE_experimental_global_offset
   - ZE_experimental_immediate_command_list_append
+  - ZE_experimental_kernel_allocation_properties
   - ZE_experimental_module_program
+  - ZE_experimental_mutable_command_list
   - ZE_experimental_relaxed_allocation_limits
   - ZE_experimental_sub_allocations
   - ZE_extension_device_cache_line_size
@@ -46,7 +50,9 @@ extensions:
   - ZE_extension_device_vector_sizes
   - ZE_extension_driver_ddi_handles
   - ZE_extension_eu_count
+  - ZE_extension_event_query_kernel_timestamps
   - ZE_extension_external_memmap_sysmem
+  - ZE_extension_external_semaphores
   - ZE_extension_float_atomics
   - ZE_extension_ipc_mem_handle_type
   - ZE_extension_kernel_max_group_size_properties
@@ -54,6 +60,7 @@ extensions:
   - ZE_extension_linkonce_odr
   - ZE_extension_memory_free_policies
   - ZE_extension_pci_properties
+  - ZE_extension_record_replay_graph
   - ZE_extension_relaxed_allocation_limits
   - ZE_extension_subgroups
   - ZE_extension_virtual_mem_readonly_properties

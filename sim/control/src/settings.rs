@@ -18,6 +18,8 @@ pub struct Settings {
     pub checks: Checks,
     /// Whether a kernel goes on after an error that need not stop it.
     pub keep_going: bool,
+    /// The seed by which commands that nothing orders are reordered.
+    pub shuffle: Option<u64>,
     /// How long a kernel may run, and a wait may last while nothing runs.
     pub timeout: Option<Duration>,
     pub journal: Option<PathBuf>,
@@ -56,6 +58,7 @@ impl Settings {
     pub const FAIL: &str = "ZESIM_FAIL";
     pub const CHECKS: &str = "ZESIM_CHECKS";
     pub const KEEP_GOING: &str = "ZESIM_KEEP_GOING";
+    pub const SHUFFLE: &str = "ZESIM_SHUFFLE";
     pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
     pub const CODE: &str = "ZESIM_CODE";
     pub const PHASES: &str = "ZESIM_PHASES";
@@ -91,6 +94,11 @@ impl Settings {
                 Some("0") => Ok(false),
                 Some("1") => Ok(true),
                 _ => Err(format!("`{}` is not 0 or 1", switch.display()).into()),
+            })?,
+            shuffle: read(get, Self::SHUFFLE, "", |seed| {
+                let refusal = |_| format!("`{}` is not a seed from 0 to 2^64 - 1", seed.display());
+                let parse = || seed.to_string_lossy().trim().parse().map_err(refusal);
+                Ok((!seed.is_empty()).then(parse).transpose()?)
             })?,
             timeout: read(get, Self::TIMEOUT, "60", |seconds| {
                 let limit = parse_seconds(&seconds.to_string_lossy())?;
@@ -157,6 +165,7 @@ mod tests {
     #[case("ZESIM_CHECKS", "off")]
     #[case("ZESIM_CODE", "vector")]
     #[case("ZESIM_PHASES", "all")]
+    #[case("ZESIM_SHUFFLE", "-1")]
     #[case("ZESIM_TIMEOUT", "-1")]
     #[case("ZESIM_TIMEOUT", "NaN")]
     #[case("ZESIM_DEVICE", "no-such-profile")]

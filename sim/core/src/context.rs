@@ -2,13 +2,18 @@
 
 use crate::error::require;
 use crate::hardware::Hardware;
+use crate::lifetime::Lifetime;
 use crate::memory::{AllocationInfo, Contents, Memory, PhysicalMemory, Request, Source, User};
+use crate::schedule::Waiting;
+use crate::stack::{Caller, Stack};
 use crate::{Platform, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use zesim_control::Check;
 
 /// Its allocations are freed with it. As on Intel's driver, other contexts can use them.
 pub struct Context {
+    pub lifetime: Arc<Lifetime>,
     id: u64,
     platform: Arc<Platform>,
     /// The indices of the devices that it was made for. Empty stands for all.
@@ -21,7 +26,7 @@ pub enum FreePolicy {
     /// Nothing: such work must not use the memory.
     Immediate,
     Deferred,
-    /// Waits for the work that can finish by itself, and defers for work that awaits an event.
+    /// Waits for the work that has a pointer to it and can finish by itself, and defers for the rest.
     Blocking,
 }
 
@@ -32,7 +37,12 @@ impl Context {
 
     pub fn for_devices(platform: Arc<Platform>, devices: Vec<usize>) -> Self {
         static CONTEXTS: AtomicU64 = AtomicU64::new(0);
-        Self { id: CONTEXTS.fetch_add(1, Relaxed), platform, devices }
+        Self {
+            id: CONTEXTS.fetch_add(1, Relaxed),
+            lifetime: Lifetime::new("context", None),
+            platform,
+            devices,
+        }
     }
 
     pub fn id(&self) -> u64 {
@@ -71,14 +81,14 @@ impl Context {
     /// Returns what was freed.
     pub fn free(&self, address: usize, policy: FreePolicy) -> Result<AllocationInfo> {
         let info = self.memory().claim(address, Source::Allocated)?;
-        self.release(vec![address], policy);
+        self.release_freed(info, policy);
         Ok(info)
     }
 
     /// Ends an allocation that came from an IPC handle.
     pub fn close(&self, address: usize) -> Result<AllocationInfo> {
         let info = self.memory().claim(address, Source::Opened)?;
-        self.release(vec![address], FreePolicy::Immediate);
+        self.release_freed(info, FreePolicy::Immediate);
         Ok(info)
     }
 
@@ -100,19 +110,48 @@ impl Context {
         self.memory().find(address)
     }
 
-    fn release(&self, addresses: Vec<usize>, policy: FreePolicy) {
-        let release = Release { memory: self.platform.memory.clone(), addresses };
-        if policy != FreePolicy::Immediate && !release.addresses.is_empty() {
-            let wait = policy == FreePolicy::Blocking;
-            self.platform.activity.keep_until_submitted_work_ends(Arc::new(release), wait);
+    pub fn set_residency(&self, address: usize, resident: bool) {
+        if let Some(info) = self.find(address).filter(|_| self.platform.checks(Check::Usage)) {
+            let mut all = self.platform.resident.lock();
+            _ = if resident { all.insert(info.id) } else { all.remove(&info.id) };
         }
+    }
+
+    fn release_freed(&self, info: AllocationInfo, policy: FreePolicy) {
+        let (platform, release) = (&self.platform, self.release(vec![info.address]));
+        platform.resident.lock().remove(&info.id);
+        if platform.checks(Check::Order) {
+            // `sycl::free` promises no wait, whichever policy its adapter happens to pass on.
+            let stack = Stack::capture();
+            let by_sycl = |name: &str| name.starts_with("_ZN4sycl") && name.contains("free");
+            if policy == FreePolicy::Immediate
+                || matches!(stack.caller(), Caller::Runtime(name) if by_sycl(name))
+            {
+                platform.scheduler.host_frees(&info, stack);
+            }
+        } else if policy == FreePolicy::Immediate {
+            let user = platform.checks(Check::Usage).then(|| platform.scheduler.user_of(&info));
+            if let Some(user) = user.flatten() {
+                platform.demand(false, || {
+                    format!("memory is freed before {user} has ended, which has a pointer to it")
+                });
+            }
+            return;
+        }
+        let waiting = if policy == FreePolicy::Blocking { Waiting::ForUsers } else { Waiting::No };
+        platform.scheduler.release_later(vec![info], release, waiting);
+    }
+
+    fn release(&self, addresses: Vec<usize>) -> Release {
+        Release { memory: self.platform.memory.clone(), addresses }
     }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
         self.memory().report_leaks(Some(self.id));
-        self.release(self.memory().claim_all_of(self.id), FreePolicy::Deferred);
+        let release = self.release(self.memory().claim_all_of(self.id));
+        self.platform.scheduler.release_later(Vec::new(), release, Waiting::No);
     }
 }
 

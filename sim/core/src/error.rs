@@ -31,6 +31,7 @@ pub enum ErrorKind {
     LinkFailure,
     Unlinked,
     InvalidNativeBinary,
+    InvalidKernel,
     InvalidKernelName,
     InvalidFunctionName,
     InvalidGlobalName,

@@ -3,22 +3,37 @@
 mod context;
 mod error;
 mod hardware;
+mod home;
 mod kernel;
+mod lifetime;
 pub mod memory;
 pub mod module;
+mod order;
 mod platform;
 pub mod program;
 mod reporter;
+mod schedule;
 mod stack;
+mod time;
+mod usage;
 mod work;
 
 pub use context::{Context, FreePolicy};
 pub use error::{Error, ErrorKind, Result};
 pub use hardware::{EngineKind, Hardware};
-pub use kernel::{GroupCount, Kernel, MAX_ARGUMENTS_SIZE};
+pub use home::Home;
+pub use kernel::{GroupCount, Kernel, Launch, MAX_ARGUMENTS_SIZE, Value};
+pub use lifetime::Lifetime;
 pub use memory::{AllocationInfo, MemoryKind, Request};
 pub use module::Module;
 pub use platform::{Device, Platform};
+pub use reporter::CurrentCall;
+pub use schedule::Frozen;
 pub use stack::{Caller, Stack};
-pub use work::{Command, Event, Grid, List, MAX_FILL_PATTERN, Operation, Queue, Span, now};
+pub use time::{Span, now};
+pub use work::{
+    Command, Counter, Event, EventTraits, ExecutableGraph, Graph, Grid, List, ListTraits,
+    MAX_FILL_PATTERN, Mutation, Mutations, Operation, Queue, QueueTraits, Semaphore, SharedEvents,
+    is_in_host_function,
+};
 pub use zesim_contract::Parameter;

@@ -2,14 +2,18 @@
 
 use crate::error::{Error, ErrorKind, Result, TIMEOUT_ADVICE};
 use crate::hardware::Hardware;
-use crate::memory::Memory;
+use crate::memory::{HostTouch, Memory};
+use crate::order::Touch;
 use crate::program::Options;
 use crate::reporter::Reporter;
-use crate::work::{Activity, now};
+use crate::schedule::{Frozen, Scheduler};
+use crate::time::now;
 use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 use std::ops::Deref;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use zesim_control::Code;
+use zesim_control::finding::AccessKind;
 use zesim_control::journal::Journal;
 use zesim_control::{Check, Finding, Settings};
 use zesim_runtime::Outcome;
@@ -17,12 +21,14 @@ use zesim_runtime::Outcome;
 /// What all devices share.
 pub struct Platform {
     pub settings: Settings,
-    pub journal: Option<Journal>,
+    pub journal: Option<Arc<Journal>>,
     pub memory: Arc<Memory>,
-    pub(crate) activity: Activity,
+    pub(crate) scheduler: Scheduler,
     /// Dynamic links may share modules, so they take turns.
     pub(crate) linking: Mutex<()>,
-    reporter: Reporter,
+    /// The ids of the allocations that the program has made resident, for the `usage` check.
+    pub(crate) resident: Mutex<FxHashSet<u64>>,
+    reporter: Arc<Reporter>,
 }
 
 pub struct Device {
@@ -32,17 +38,29 @@ pub struct Device {
 
 impl Platform {
     pub fn new(settings: Settings, journal: Option<Journal>) -> Arc<Self> {
-        let report = |platform: Weak<Self>| {
-            move |finding| platform.upgrade().map_or((), |platform| platform.report(finding))
-        };
-        Arc::new_cyclic(|platform| Self {
-            memory: Memory::new(&settings, report(platform.clone())),
-            activity: Activity::new(settings.timeout),
-            reporter: Reporter::default(),
-            linking: Mutex::default(),
-            settings,
-            journal,
-        })
+        let journal = journal.map(Arc::new);
+        let reporter = Arc::new(Reporter::new(journal.clone()));
+        let for_memory = reporter.clone();
+        let memory = Memory::new(&settings, move |finding| for_memory.report(finding));
+        let scheduler = Scheduler::new(&settings, &memory, &reporter);
+        let (linking, resident) = Default::default();
+        let platform =
+            Arc::new(Self { settings, journal, memory, scheduler, linking, resident, reporter });
+        let listener = Arc::downgrade(&platform);
+        platform.memory.on_host_touch(move |HostTouch { address, writes, stack, allocation }| {
+            // A fault tells only of the first byte.
+            let touch =
+                Touch::new(if writes { AccessKind::Write } else { AccessKind::Read }, address, 1);
+            if let Some(platform) = listener.upgrade() {
+                platform.scheduler.host_touches(allocation.id, touch, stack);
+            }
+        });
+        platform
+    }
+
+    /// For the moment of a `fork`.
+    pub fn freeze(&self) -> Frozen<'_> {
+        self.scheduler.freeze()
     }
 
     /// Each device that the program can see, followed by its sub-devices.
@@ -80,7 +98,7 @@ impl Platform {
 
     /// Tells the user and `zesim exec` of a bug in the program, unless they have heard it before.
     pub fn report(&self, finding: Finding) {
-        self.reporter.report(finding, self.journal.as_ref());
+        self.reporter.report(finding);
     }
 }
 

@@ -2,9 +2,11 @@
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use std::io::{self, Write};
+use std::sync::Arc;
 use zesim_control::journal::Journal;
-use zesim_control::{Finding, Severity};
+use zesim_control::{Check, Finding, Severity};
 
 /// Of each severity. Many bugs would otherwise bury the first.
 const MAX_PRINTED: usize = 20;
@@ -13,8 +15,27 @@ const MAX_KEPT: usize = 1000;
 /// Beyond this, a count reaches the journal only when it has doubled.
 const EXACT_COUNTS: u64 = 1000;
 
-#[derive(Default)]
+thread_local! {
+    static CALL: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// While one exists, its thread's findings of the `usage` check name this Level Zero function.
+pub struct CurrentCall(Option<&'static str>);
+
+impl CurrentCall {
+    pub fn enter(name: &'static str) -> Self {
+        Self(CALL.replace(Some(name)))
+    }
+}
+
+impl Drop for CurrentCall {
+    fn drop(&mut self) {
+        CALL.set(self.0);
+    }
+}
+
 pub(crate) struct Reporter {
+    journal: Option<Arc<Journal>>,
     errors: Mutex<Seen>,
     warnings: Mutex<Seen>,
 }
@@ -29,7 +50,14 @@ struct Count {
 }
 
 impl Reporter {
-    pub fn report(&self, finding: Finding, journal: Option<&Journal>) {
+    pub fn new(journal: Option<Arc<Journal>>) -> Self {
+        Self { journal, errors: Mutex::default(), warnings: Mutex::default() }
+    }
+
+    pub fn report(&self, mut finding: Finding) {
+        if finding.check == Check::Usage && finding.call.is_none() {
+            finding.call = CALL.get().map(str::to_owned);
+        }
         let severity = finding.severity;
         let mut seen =
             if severity == Severity::Error { &self.errors } else { &self.warnings }.lock();
@@ -48,7 +76,7 @@ impl Reporter {
             let _ = io::stderr().write_all(text.as_bytes());
         }
         count.happened = count.happened.saturating_add(finding.count.max(1));
-        if let Some(journal) = journal
+        if let Some(journal) = &self.journal
             && (count.happened <= EXACT_COUNTS || count.happened / 2 >= count.journalled)
         {
             count.journalled = count.happened;

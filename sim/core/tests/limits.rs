@@ -15,7 +15,12 @@ fn allocate(context: &Context, device: &Device, size: usize, relaxed: bool) -> R
 }
 
 fn event(device: &Device) -> Arc<Event> {
-    Arc::new(Event::plain(device.platform.clone()))
+    Arc::new(Event::plain(device.platform.clone(), EventTraits::default()))
+}
+
+fn immediate(device: &Arc<Device>) -> List {
+    let home = Home::new(&Context::new(device.platform.clone()), device.clone());
+    List::immediate(home, QueueTraits::default())
 }
 
 fn assert_hopeless<T>(outcome: Result<T>, cause: &str) {
@@ -61,7 +66,10 @@ fn freed_addresses_are_kept_apart_within_a_bound() {
 fn the_host_cannot_wait_for_ever_on_what_nothing_signals() {
     let device = device("default");
     assert_hopeless(event(&device).wait(None), "the host waits for an event");
-    assert_hopeless(Event::fence(device.platform.clone(), false).wait(None), "for a fence");
+    assert_hopeless(
+        Event::fence(device.platform.clone(), EventTraits::default(), false).wait(None),
+        "for a fence",
+    );
     let bounded = event(&device).wait(Some(Duration::from_millis(60)));
     assert_eq!(bounded.unwrap_err().kind, ErrorKind::NotReady);
 }
@@ -69,13 +77,26 @@ fn the_host_cannot_wait_for_ever_on_what_nothing_signals() {
 #[test]
 fn a_command_cannot_wait_for_ever() {
     let device = device("default");
-    let queue = Queue::new(device.clone(), false);
+    let list = immediate(&device);
     let (signal, waits) = (event(&device), vec![event(&device)]);
-    queue.submit([Command { waits, signal: Some(signal.clone()), ..Command::default() }]).unwrap();
+    list.append(Command { waits, signal: Some(signal.clone()), ..Command::default() }).unwrap();
     assert_hopeless(signal.wait(None), "the host has not signalled");
 
     let own = event(&device);
     let circular = Command { waits: vec![own.clone()], signal: Some(own), ..Command::default() };
-    queue.submit([circular]).unwrap();
-    assert_hopeless(queue.synchronize(None), "whose own command cannot start");
+    list.append(circular).unwrap();
+    assert_hopeless(list.queue().unwrap().synchronize(None), "whose own command cannot start");
+}
+
+#[test]
+fn a_panic_fails_its_command_and_then_the_queue_recovers() {
+    let list = immediate(&device("default"));
+    let run = |operation| {
+        list.append(Command { operation, ..Command::default() }).unwrap();
+        list.queue().unwrap().synchronize(None)
+    };
+    let error = run(Operation::call(|| panic!("on purpose"))).unwrap_err();
+    assert_eq!(error.kind, ErrorKind::DeviceLost);
+    assert!(error.message.contains("a bug in zesim"), "{error}");
+    run(Operation::call(|| ())).unwrap();
 }

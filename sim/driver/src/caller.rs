@@ -1,8 +1,9 @@
 //! The caller's memory. Converting an argument is the one unsafe step: after it, an entry point
-//! holds types that it can use safely, within the counts that the caller gave.
+//! holds types that it can use safely.
 
 use crate::error::require;
 use crate::{Error, Result, chains};
+use std::any::Any;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
 use zesim_abi::{Chained, Fields, ze_base_desc_t, ze_result_t};
@@ -12,6 +13,30 @@ pub(crate) trait FromCaller<Raw>: Sized {
     /// # Safety
     /// A pointer must be null or as the specification requires, until the call returns.
     unsafe fn convert(raw: Raw, name: &str) -> Result<Self>;
+
+    /// Tells an array its length.
+    ///
+    /// # Safety
+    /// An array must have that many elements.
+    unsafe fn counted(self, _count: usize) -> Self {
+        self
+    }
+}
+
+/// # Safety
+/// As for `convert` and `counted`.
+pub(crate) unsafe fn take<Raw, T: FromCaller<Raw>>(
+    raw: Raw,
+    name: &str,
+    count: usize,
+) -> Result<T> {
+    // SAFETY: the caller's promise.
+    unsafe { Ok(T::convert(raw, name)?.counted(count)) }
+}
+
+/// The value of an argument that is an integer. In the API, the last such before an array is its length.
+pub(crate) fn count_in(argument: &dyn Any) -> Option<usize> {
+    argument.downcast_ref::<u32>().map(|&count| count as usize).or(argument.downcast_ref().copied())
 }
 
 impl<T> FromCaller<T> for T {
@@ -46,31 +71,34 @@ fn checked<T>(raw: *mut T, name: &str) -> Result<NonNull<T>> {
     NonNull::new(raw).ok_or_else(null)
 }
 
-/// An input array, whose length is another argument.
+/// An input array, whose length is an earlier argument.
 #[derive(Clone, Copy)]
-pub(crate) struct Array<T>(*const T);
-
-impl<T> FromCaller<*const T> for Array<T> {
-    unsafe fn convert(raw: *const T, _: &str) -> Result<Self> {
-        Ok(Self(raw))
-    }
+pub(crate) struct Array<T> {
+    start: *const T,
+    length: usize,
 }
 
-impl FromCaller<*const c_void> for Array<u8> {
-    unsafe fn convert(raw: *const c_void, _: &str) -> Result<Self> {
-        Ok(Self(raw.cast()))
+impl<T> FromCaller<*const T> for Array<T> {
+    unsafe fn convert(start: *const T, _: &str) -> Result<Self> {
+        Ok(Self { start, length: 0 })
+    }
+
+    unsafe fn counted(self, length: usize) -> Self {
+        Self { length, ..self }
     }
 }
 
 impl<T> Array<T> {
+    pub const EMPTY: Self = Self { start: std::ptr::null(), length: 0 };
+
     pub fn is_null(&self) -> bool {
-        self.0.is_null()
+        self.start.is_null()
     }
 
-    /// `count` must not exceed the length that the caller gave.
     pub fn first(&self, count: usize) -> Result<&[T]> {
-        // SAFETY: `convert` was promised that many elements.
-        unsafe { array(self.0, count) }
+        assert!(count <= self.length, "{count} elements are asked of an array of {}", self.length);
+        // SAFETY: `counted` was promised that many elements.
+        unsafe { array(self.start, count) }
     }
 }
 
@@ -123,9 +151,12 @@ impl<T: Copy> Out<T> {
         unsafe { self.0.write(value) }
     }
 
-    /// An element of an output array. `index` must be below the length that the caller gave.
-    pub fn at(&self, index: usize) -> Self {
-        // SAFETY: `convert` was promised that many elements.
+    /// An element of an output array.
+    ///
+    /// # Safety
+    /// `index` must be below the length that the caller gave.
+    pub unsafe fn at(&self, index: usize) -> Self {
+        // SAFETY: the caller's promise.
         Self(unsafe { self.0.add(index) })
     }
 }
@@ -182,7 +213,8 @@ pub(crate) fn places<T: Copy>(count: Out<u32>, out: Option<Out<T>>, total: usize
     let room = count.get() as usize;
     let given = room.min(total);
     count.set(if room == 0 || out.is_none() { total } else { given } as u32);
-    out.map_or(Vec::new(), |out| (0..given).map(|index| out.at(index)).collect())
+    // SAFETY: the caller said that it has room for that many.
+    out.map_or(Vec::new(), |out| (0..given).map(|index| unsafe { out.at(index) }).collect())
 }
 
 /// Answers a list query.

@@ -15,8 +15,6 @@ const LONGEST_CHAIN: usize = 64;
 pub(crate) const REFUSED: &[(u32, &str)] = &[
     (0x22, "ze_external_memory_import_win32_handle_t"),
     (0x23, "ze_external_memory_export_win32_handle_t"),
-    (0x2_003b, "ze_event_counter_based_external_sync_allocation_desc_t"),
-    (0x2_003f, "ze_event_counter_based_external_aggregate_storage_desc_t"),
     (0x3_001d, "zex_counter_based_event_external_sync_alloc_properties_t"),
     (0x3_0027, "zex_counter_based_event_external_storage_properties_t"),
     (0x3_0030, "zex_memory_free_callback_ext_desc_t"),
@@ -43,11 +41,31 @@ pub(crate) unsafe fn find<T: Chained>(next: *const c_void) -> Option<NonNull<T>>
     unsafe { links(next) }.find(|(stype, _)| *stype == T::STYPE).map(|(_, link)| link.cast())
 }
 
+/// Each link's `stype` and address, however long the chain is. It must not loop.
+///
+/// # Safety
+/// As for `find`.
+pub(crate) unsafe fn all(next: *const c_void) -> Result<Vec<(u32, NonNull<ze_base_desc_t>)>> {
+    let mut seen = std::collections::HashSet::new();
+    let loops = || Error::new(ze_result_t::INVALID_ARGUMENT, "the chain of structures loops");
+    // SAFETY: the caller's promise.
+    unsafe { walk(next) }
+        .map(|link| seen.insert(link.1).then_some(link).ok_or_else(loops))
+        .collect()
+}
+
+/// # Safety
+/// As for `find`.
+unsafe fn links(next: *const c_void) -> impl Iterator<Item = (u32, NonNull<ze_base_desc_t>)> {
+    // SAFETY: the caller's promise.
+    unsafe { walk(next) }.take(LONGEST_CHAIN)
+}
+
 /// Programs leave `pNext` unset where their driver never reads it, so a wild one ends the chain.
 ///
 /// # Safety
 /// As for `find`.
-unsafe fn links(mut next: *const c_void) -> impl Iterator<Item = (u32, NonNull<ze_base_desc_t>)> {
+unsafe fn walk(mut next: *const c_void) -> impl Iterator<Item = (u32, NonNull<ze_base_desc_t>)> {
     let step = move || {
         let link = NonNull::new(next.cast::<ze_base_desc_t>().cast_mut())?;
         (link.is_aligned() && is_readable(next.addr(), size_of::<ze_base_desc_t>()))
@@ -57,5 +75,5 @@ unsafe fn links(mut next: *const c_void) -> impl Iterator<Item = (u32, NonNull<z
         next = header.pNext;
         Some((header.stype, link))
     };
-    std::iter::from_fn(step).take(LONGEST_CHAIN)
+    std::iter::from_fn(step)
 }

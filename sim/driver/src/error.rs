@@ -60,6 +60,7 @@ pub(crate) fn code_of(kind: ErrorKind) -> ze_result_t {
         ErrorKind::LinkFailure => ze_result_t::MODULE_LINK_FAILURE,
         ErrorKind::Unlinked => ze_result_t::INVALID_MODULE_UNLINKED,
         ErrorKind::InvalidNativeBinary => ze_result_t::INVALID_NATIVE_BINARY,
+        ErrorKind::InvalidKernel => ze_result_t::INVALID_KERNEL_HANDLE,
         ErrorKind::InvalidKernelName => ze_result_t::INVALID_KERNEL_NAME,
         ErrorKind::InvalidFunctionName => ze_result_t::INVALID_FUNCTION_NAME,
         ErrorKind::InvalidGlobalName => ze_result_t::INVALID_GLOBAL_NAME,

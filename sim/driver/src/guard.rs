@@ -34,7 +34,7 @@ pub(crate) fn last_error() -> *const c_char {
 
 pub(crate) fn call(
     start: fn() -> Result<Driver>,
-    name: &str,
+    name: &'static str,
     arguments: &[(&str, &dyn Debug)],
     body: impl FnOnce() -> Result<()>,
 ) -> ze_result_t {
@@ -43,7 +43,13 @@ pub(crate) fn call(
             Ok(driver) => driver,
             Err(error) => return error.code,
         };
-        let attempt = AssertUnwindSafe(|| inject(name).and_then(|()| body()));
+        let attempt = AssertUnwindSafe(|| {
+            let _call = zesim_core::CurrentCall::enter(name);
+            driver.platform.demand(!zesim_core::is_in_host_function(), || {
+                "a host function must not call Level Zero".into()
+            });
+            inject(name).and_then(|()| body())
+        });
         let outcome = catch_unwind(attempt).unwrap_or_else(|_| {
             Err(Error::new(ze_result_t::UNKNOWN, "zesim failed; this is a bug in zesim")
                 .reported(Check::Internal))

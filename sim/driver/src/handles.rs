@@ -39,6 +39,10 @@ pub(crate) fn get<H: Handle>(handle: H) -> Result<Arc<H::Object>> {
     Err(if checked { error.reported(Check::Call) } else { error })
 }
 
+pub(crate) fn is_live<H: Handle>(handle: H) -> bool {
+    state::driver().is_ok_and(|it| it.registry.lock().objects.contains_key(&handle.number()))
+}
+
 /// The objects behind an array of handles.
 pub(crate) fn get_all<H: Handle>(
     handles: caller::Array<H>,

@@ -61,9 +61,7 @@ impl Headers {
 }
 
 fn directory(api: &str, names: &str, filled: Table) -> usize {
-    // The runtime API does not return result codes, so it cannot refuse calls one by one.
-    let valid = (api != "zer").into();
-    let mut directory = Directory { version: NEWEST_VERSION, isValidFlag: valid, tables: [0; _] };
+    let mut directory = Directory { version: NEWEST_VERSION, isValidFlag: 1, tables: [0; _] };
     for (table, name) in directory.tables.iter_mut().zip(names.split(' ')) {
         *table = filled(&format!("{api}Get{name}ProcAddrTable")).leak().as_ptr() as usize;
     }

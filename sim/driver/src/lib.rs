@@ -7,6 +7,7 @@ mod api;
 mod caller;
 mod chains;
 mod error;
+mod fork;
 mod guard;
 mod handles;
 mod headers;

@@ -46,6 +46,9 @@ handles! {
     ze_fence_handle_t => api::Fence, "fence";
     ze_event_pool_handle_t => api::EventPool, "event pool";
     ze_event_handle_t => api::Event, "event";
+    ze_external_semaphore_ext_handle_t => zesim_core::Semaphore, "semaphore";
+    ze_graph_handle_t => api::Graph, "graph";
+    ze_executable_graph_handle_t => api::ExecutableGraph, "executable graph";
     ze_module_handle_t => api::Module, "module";
     ze_module_build_log_handle_t => BuildLog, "build log";
     ze_kernel_handle_t => Kernel, "kernel";

@@ -43,12 +43,14 @@ fn set_up(functions: Functions) -> Result<Driver, String> {
         return Err(format!("{}={mask} names none of the devices", Settings::AFFINITY_MASK));
     }
     crate::leaks::start(&platform);
+    crate::fork::prepare_for_forks();
     let headers = Headers::new(functions.table);
     let registry = Registry::new(headers.map_err(|error| format!("cannot map a file: {error}"))?);
     Ok(Driver {
         handle: ze_driver_handle_t(registry.insert(platform.clone())),
         devices: devices.into_iter().map(|it| ze_device_handle_t(registry.insert(it))).collect(),
         find: functions.find,
+        default_context: Default::default(),
         explained: Default::default(),
         registry,
         platform,

@@ -16,6 +16,7 @@ pub(crate) struct Driver {
     pub find: fn(&str) -> Option<*const c_void>,
     /// The refusals that have been explained on standard error.
     pub explained: Mutex<HashSet<String>>,
+    pub default_context: OnceLock<ze_context_handle_t>,
     pub handle: ze_driver_handle_t,
     /// By device index, sub-devices among them.
     pub devices: Vec<ze_device_handle_t>,

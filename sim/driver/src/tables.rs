@@ -1,6 +1,6 @@
 //! The library's only exports: the table getters, made from the list in `zesim_abi`.
 
-use crate::caller::FromCaller;
+use crate::caller;
 use crate::start::{self, Functions};
 use crate::state::Driver;
 use crate::{Error, Result, api, guard};
@@ -15,8 +15,12 @@ macro_rules! slot {
         unsafe extern "C" fn $name($($argument: $type),*) -> ze_result_t {
             let arguments: &[(_, &dyn std::fmt::Debug)] = &[$((stringify!($argument), &$argument)),*];
             guard::call(start, stringify!($name), arguments, || {
-                // SAFETY: callers of the API promise valid pointers.
-                api::$name($(unsafe { FromCaller::convert($argument, stringify!($argument)) }?),*)
+                let count = std::cell::Cell::new(0);
+                api::$name($({
+                    count.set(caller::count_in(&$argument).unwrap_or(count.get()));
+                    // SAFETY: callers of the API promise valid pointers, and arrays as long as their counts.
+                    unsafe { caller::take($argument, stringify!($argument), count.get()) }?
+                }),*)
             })
         }
         $name as *const c_void
@@ -39,7 +43,7 @@ macro_rules! export {
             #[unsafe(no_mangle)]
             pub unsafe extern "C" fn $getter(version: u32, table: *mut *const c_void) -> ze_result_t {
                 // SAFETY: the caller's promise.
-                unsafe { fill(table, version, &slots::$getter()) }
+                unsafe { fill(table, version, &slots_of(stringify!($getter))) }
             }
         )*
 
@@ -61,6 +65,54 @@ macro_rules! export {
 type Slots = Vec<(u32, *const c_void)>;
 
 with_functions!(export);
+
+/// # Safety
+/// `table` must be null, or as long as that table is in `version`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zerGetGlobalProcAddrTable(
+    version: u32,
+    table: *mut *const c_void,
+) -> ze_result_t {
+    // SAFETY: the caller's promise.
+    unsafe { fill(table, version, &slots_of("zerGetGlobalProcAddrTable")) }
+}
+
+/// The same as `slot` for a function that returns a value, or `$failure`, and no result code.
+macro_rules! valued {
+    ($name:ident($($argument:ident: $type:ty),*) -> $output:ty = $failure:expr) => {{
+        #[allow(non_snake_case)]
+        unsafe extern "C" fn $name($($argument: $type),*) -> $output {
+            let mut output = $failure;
+            guard::call(start, stringify!($name), &[$((stringify!($argument), &$argument)),*], || {
+                // SAFETY: none of these takes a pointer.
+                output = api::$name($(unsafe { caller::take($argument, stringify!($argument), 0) }?),*)?;
+                Ok(())
+            });
+            output
+        }
+        (14, $name as *const c_void)
+    }};
+}
+
+/// The list has no place for functions without a result code, so they are added here.
+fn slots_of(getter: &str) -> Slots {
+    const NO_CONTEXT: ze_context_handle_t = ze_context_handle_t::NULL;
+    let listed = TABLES.iter().position(|table| table.getter == getter);
+    let mut slots = listed.map_or(Vec::new(), |index| SLOTS[index]());
+    match getter {
+        "zeGetDriverProcAddrTable" => slots.push(valued!(
+            zeDriverGetDefaultContext(driver: ze_driver_handle_t) -> ze_context_handle_t = NO_CONTEXT
+        )),
+        "zerGetGlobalProcAddrTable" => slots.extend([
+            (14, slot!(zerGetLastErrorDescription(text: *mut *const c_char))),
+            valued!(zerTranslateDeviceHandleToIdentifier(device: ze_device_handle_t) -> u32 = u32::MAX),
+            valued!(zerTranslateIdentifierToDeviceHandle(identifier: u32) -> ze_device_handle_t = ze_device_handle_t::NULL),
+            valued!(zerGetDefaultContext() -> ze_context_handle_t = NO_CONTEXT),
+        ]),
+        _ => {}
+    }
+    slots
+}
 
 /// # Safety
 /// `table` must be null, or have room for the slots that `version` has.
@@ -89,13 +141,12 @@ pub(crate) fn filled(getter: &str) -> Vec<*const c_void> {
     extern "C" fn refuse() -> ze_result_t {
         ze_result_t::UNSUPPORTED_FEATURE
     }
-    let listed = TABLES.iter().position(|table| table.getter == getter && !table.slots.is_empty());
-    listed.map_or(vec![refuse as *const c_void; ROOM], |index| {
-        let mut functions =
-            Vec::from_iter(SLOTS[index]().into_iter().map(|(_, function)| function));
-        functions.resize(ROOM, std::ptr::null());
-        functions
-    })
+    let mut functions = Vec::from_iter(slots_of(getter).into_iter().map(|(_, function)| function));
+    functions.resize(
+        ROOM,
+        if functions.is_empty() { refuse as *const c_void } else { std::ptr::null() },
+    );
+    functions
 }
 
 /// The address of a function that we implement.
@@ -110,7 +161,7 @@ pub(crate) fn start() -> Result<Driver> {
     start::start(Functions { table: filled, find })
 }
 
-fn unsupported(name: &str, warned: &Once) -> ze_result_t {
+fn unsupported(name: &'static str, warned: &Once) -> ze_result_t {
     guard::call(start, name, &[], || {
         // Runtimes probe the management API for features, and expect refusals.
         if !name.starts_with("zes") {

@@ -55,6 +55,9 @@ pub struct Simulation {
     /// Let a kernel go on after an error, so that one run finds several
     #[arg(long)]
     keep_going: bool,
+    /// Reorder, by this seed, the commands that nothing orders
+    #[arg(long, value_name = "SEED")]
+    shuffle: Option<u64>,
     /// Start from no checks instead of the default ones
     #[arg(long)]
     no_checks: bool,
@@ -130,6 +133,9 @@ impl Simulation {
             let start = if self.no_checks { Checks::NONE } else { Checks::DEFAULT };
             let checks = start.changed_by(&self.check.join(","))?;
             variables.push((Settings::CHECKS, checks.to_string().into()));
+        }
+        if let Some(seed) = self.shuffle {
+            variables.push((Settings::SHUFFLE, seed.to_string().into()));
         }
         if self.keep_going {
             variables.push((Settings::KEEP_GOING, "1".into()));

@@ -18,7 +18,7 @@ impl Memory {
         Reach { memory: self, has_system_memory: device.profile.memory_access.system.has_access() }
     }
 
-    fn is_ours(&self, address: usize) -> bool {
+    pub(crate) fn is_ours(&self, address: usize) -> bool {
         self.is_near_allocation(address)
             || self.heap.contains(address)
             || self.variable_at(address).is_some()

@@ -29,6 +29,13 @@ impl Module {
     /// An error's message is the link log.
     pub fn link(modules: &[&Self]) -> Result<()> {
         let _turn = modules.first().map(|module| module.unit.device.platform.linking.lock());
+        for pair in modules.windows(2) {
+            let same = pair[0].context == pair[1].context;
+            pair[0]
+                .device()
+                .platform
+                .demand(same, || "the modules belong to different contexts".into());
+        }
         let set = LinkSet::new(modules);
         let mut problems = set.check_needs();
         if problems.is_empty() || modules.iter().any(|it| quirks::binds_despite_failure(&it.unit)) {

@@ -1,5 +1,6 @@
 //! Modules: building them from SPIR-V or native binaries, linking them, and finding things in them.
 
+mod attributes;
 mod build;
 mod dynamic;
 mod flags;

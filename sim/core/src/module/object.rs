@@ -4,6 +4,7 @@ use super::request::Request;
 use super::unit::Unit;
 use super::{build, quirks};
 use crate::error::require;
+use crate::lifetime::Lifetime;
 use crate::{Device, Error, ErrorKind, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -12,6 +13,9 @@ use zesim_runtime::Variable;
 use zesim_spirv::{Quoted, SymbolKind};
 
 pub struct Module {
+    pub lifetime: Arc<Lifetime>,
+    /// The id of the context that it was made in.
+    pub context: u64,
     pub(super) unit: Arc<Unit>,
     /// Everything that dynamic links made it depend on. Units hold each other weakly, so a cycle
     /// of imports does not leak, and an exporter's code outlives its handle.
@@ -23,7 +27,11 @@ impl Module {
     pub fn create(device: &Arc<Device>, request: Request) -> Result<(Self, String)> {
         let build = |request: &Request| build::build(device, request);
         let (unit, log) = quirks::around_build(request, device.platform.settings.quirks, build)?;
-        Ok((Self { unit: Arc::new(unit), dependencies: Mutex::default() }, log))
+        let lifetime = Lifetime::new("module", None);
+        Ok((
+            Self { lifetime, context: 0, unit: Arc::new(unit), dependencies: Mutex::default() },
+            log,
+        ))
     }
 
     pub fn kernel_names(&self) -> Vec<String> {

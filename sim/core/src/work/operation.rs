@@ -1,40 +1,28 @@
 //! What a command does.
 
-use super::event::Signal;
-use super::{Event, Span, now};
-use crate::error::require;
-use crate::hardware::{EngineKind, Hardware};
-use crate::kernel::{GroupCount, Launch};
-use crate::memory::Access::{self, Read, Write};
-use crate::memory::Memory;
-use crate::{Error, ErrorKind, Result};
-use std::ptr;
+use super::action::{Action, Placed, SPAN_SIZE};
+use super::event::{Event, Slot};
+use super::grid::Grid;
+use crate::error::{Result, require};
+use crate::home::Home;
+use crate::kernel::Launch;
+use crate::memory::{Access, Memory};
+use crate::schedule::Work;
+use crate::stack::Stack;
 use std::sync::Arc;
 
-pub const MAX_FILL_PATTERN: usize = 64 << 10;
-
-/// The default does nothing, as suits a barrier in a queue that keeps order anyway.
+/// The default does nothing, for a command that only waits and signals.
 #[derive(Clone, Default)]
-pub struct Operation(Option<Arc<Action>>);
+pub struct Operation(pub(super) Kind);
 
-/// One side of a copy of rows and slices. Pitches are in bytes.
-#[derive(Clone, Copy)]
-pub struct Grid {
-    pub address: usize,
-    pub origin: [u32; 3],
-    pub pitch: u32,
-    pub slice_pitch: u32,
-}
-
-enum Action {
-    Copy { to: usize, from: usize, size: usize },
-    CopyGrid { to: Grid, from: Grid, extent: [u32; 3] },
-    Fill { to: usize, pattern: Vec<u8>, size: usize },
-    Launch(Launch, GroupCount),
-    Reset(Arc<Signal>),
-    WriteTime { to: usize },
-    WriteSpans(Vec<(Arc<Event>, usize)>),
-    Call(Box<dyn Fn() + Send + Sync>),
+#[derive(Clone, Default)]
+pub(super) enum Kind {
+    #[default]
+    Nothing,
+    Barrier,
+    Reset(Arc<Event>),
+    WriteSpans(Vec<(Arc<Slot>, usize)>),
+    Action(Arc<Action>),
 }
 
 /// Addresses are checked when an operation is appended, and again when it runs.
@@ -66,15 +54,22 @@ impl Operation {
 
     /// Writes each event's start and end to its address, twice: as global and as context times.
     pub unsafe fn write_spans(targets: Vec<(Arc<Event>, usize)>) -> Self {
-        Self::new(Action::WriteSpans(targets))
+        targets.iter().for_each(|(event, _)| event.check_timestamps());
+        Self(Kind::WriteSpans(targets.into_iter().map(|(event, to)| (event.slot(), to)).collect()))
     }
 
-    pub fn reset(event: &Event) -> Result<Self> {
-        Ok(Self::new(Action::Reset(event.manual_signal()?)))
+    /// Orders all earlier commands of its queue before all later ones.
+    pub fn barrier() -> Self {
+        Self(Kind::Barrier)
     }
 
-    pub(crate) fn launch(launch: Launch, groups: GroupCount) -> Self {
-        Self::new(Action::Launch(launch, groups))
+    pub fn reset(event: Arc<Event>) -> Result<Self> {
+        event.manual_signal()?;
+        Ok(Self(Kind::Reset(event)))
+    }
+
+    pub fn launch(launch: Launch) -> Self {
+        Self::new(Action::Launch(launch))
     }
 
     pub fn call(function: impl Fn() + Send + Sync + 'static) -> Self {
@@ -82,141 +77,50 @@ impl Operation {
     }
 
     fn new(action: Action) -> Self {
-        Self(Some(Arc::new(action)))
+        Self(Kind::Action(Arc::new(action)))
+    }
+
+    pub(super) fn as_launch(&self) -> Option<&Launch> {
+        let Kind::Action(action) = &self.0 else { return None };
+        if let Action::Launch(launch) = &**action { Some(launch) } else { None }
+    }
+
+    /// Whether it does more than order other commands.
+    pub(super) fn is_work(&self) -> bool {
+        matches!(self.0, Kind::Action(_) | Kind::WriteSpans(_))
+    }
+
+    pub(super) fn name(&self) -> Arc<str> {
+        match &self.0 {
+            Kind::Nothing => "a wait or signal".into(),
+            Kind::Barrier => "a barrier".into(),
+            Kind::Reset(_) => "an event's reset".into(),
+            Kind::WriteSpans(_) => "a timestamp".into(),
+            Kind::Action(action) => action.name(),
+        }
     }
 
     pub(super) fn check(&self, memory: &Memory) -> Result<()> {
-        match self.0.as_deref() {
-            Some(&Action::Copy { to, from, size }) => {
-                memory.check("a copy", Write, to, size)?;
-                memory.check("a copy", Read, from, size)
-            }
-            Some(&Action::CopyGrid { to, from, extent }) => {
-                to.check(memory, Write, extent)?;
-                from.check(memory, Read, extent)
-            }
-            Some(&Action::Fill { to, size, .. }) => memory.check("a fill", Write, to, size),
-            Some(&Action::WriteTime { to }) => memory.check("a timestamp", Write, to, 8),
-            Some(Action::WriteSpans(targets)) => {
-                targets.iter().try_for_each(|(_, to)| memory.check("a timestamp", Write, *to, 32))
-            }
-            Some(&Action::Launch(_, GroupCount::Indirect { address, gate })) => {
-                memory.check("an indirect launch", Read, address, 12)?;
-                gate.map_or(Ok(()), |(address, _)| {
-                    memory.check("an indirect launch", Read, address, 4)
-                })
-            }
+        match &self.0 {
+            Kind::Action(action) => action.check(memory),
+            Kind::WriteSpans(targets) => targets
+                .iter()
+                .try_for_each(|(_, to)| memory.check("a timestamp", Access::Write, *to, SPAN_SIZE)),
             _ => Ok(()),
         }
     }
 
-    /// Returns false, having done nothing, unless it touches only events.
-    pub(super) fn run_if_instant(&self) -> bool {
-        match self.0.as_deref() {
-            Some(Action::Reset(signal)) => signal.reset(),
-            Some(_) => return false,
-            None => {}
-        }
-        true
-    }
-
-    pub(super) fn run(&self, memory: &Memory, device: &Hardware) -> Result<()> {
-        let Some(action) = &self.0 else { return Ok(()) };
-        let _pin = memory.pin();
-        let _working = match **action {
-            Action::Call(_) => None,
-            Action::Launch(..) => Some((memory.open(), device.busy(EngineKind::Compute))),
-            _ => Some((memory.open(), device.busy(EngineKind::Copy))),
-        };
-        self.check(memory).map_err(|error| Error { kind: ErrorKind::DeviceLost, ..error })?;
-        // SAFETY: the addresses are checked as far as they can be, and allocations are pinned.
-        unsafe { action.run(device) }
-    }
-}
-
-impl Action {
-    /// # Safety
-    /// Every address in it must be valid for its access.
-    unsafe fn run(&self, device: &Hardware) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match *self {
-                Self::Copy { to, from, size } => copy(to, from, size),
-                Self::CopyGrid { to, from, extent: [width, rows, slices] } => {
-                    for (row, slice) in (0..slices).flat_map(|z| (0..rows).map(move |y| (y, z))) {
-                        copy(to.at(row, slice) as _, from.at(row, slice) as _, width as _);
-                    }
-                }
-                Self::Fill { to, ref pattern, size } => fill(to, pattern, size),
-                Self::Launch(ref launch, GroupCount::Given(groups)) => launch.run(groups)?,
-                Self::Launch(ref launch, GroupCount::Indirect { address, gate }) => {
-                    if gate.is_none_or(|(at, number)| read::<u32>(at) > number) {
-                        launch.run(read(address))?;
-                    }
-                }
-                Self::Reset(ref signal) => signal.reset(),
-                Self::WriteTime { to } => {
-                    ptr::write_unaligned(to as *mut u64, device.global_ticks(now()))
-                }
-                Self::WriteSpans(ref targets) => {
-                    for (event, to) in targets {
-                        if let Some(Ok(Span { start, end })) = event.current().outcome() {
-                            ptr::write_unaligned(
-                                *to as *mut _,
-                                [start, end, start, end].map(|time| device.kernel_ticks(time)),
-                            );
-                        }
-                    }
-                }
-                Self::Call(ref function) => function(),
+    /// For one submission.
+    pub(super) fn work(&self, home: &Arc<Home>, origin: &Option<Stack>) -> Work {
+        let action = match &self.0 {
+            Kind::Nothing | Kind::Barrier => return Work::Nothing,
+            Kind::Reset(event) => return Work::Reset(event.slot().signal()),
+            Kind::Action(action) => action.clone(),
+            Kind::WriteSpans(targets) => {
+                let targets = targets.iter().map(|(slot, to)| (slot.signal(), *to));
+                Arc::new(Action::WriteSpans(targets.collect()))
             }
-        }
-        Ok(())
-    }
-}
-
-impl Grid {
-    /// The address of a row, in a type that cannot overflow.
-    fn at(&self, row: u32, slice: u32) -> u128 {
-        let [x, y, z] = self.origin.map(u128::from);
-        let rows = (y + u128::from(row)) * u128::from(self.pitch);
-        let slices = (z + u128::from(slice)) * u128::from(self.slice_pitch);
-        self.address as u128 + x + rows + slices
-    }
-
-    /// Checks from the grid's own address, so that a far origin cannot land in other memory.
-    fn check(
-        &self,
-        memory: &Memory,
-        access: Access,
-        [width, rows, slices]: [u32; 3],
-    ) -> Result<()> {
-        let end = self.at(rows - 1, slices - 1) + u128::from(width);
-        let size = usize::try_from(end - self.address as u128).unwrap_or(usize::MAX);
-        memory.check("a region copy", access, self.address, size)
-    }
-}
-
-/// # Safety
-/// Both ranges must be valid. They may overlap.
-unsafe fn copy(to: usize, from: usize, size: usize) {
-    // SAFETY: the caller's promise.
-    unsafe { ptr::copy(from as *const u8, to as *mut u8, size) }
-}
-
-/// # Safety
-/// The address must hold a `T`.
-unsafe fn read<T>(address: usize) -> T {
-    // SAFETY: the caller's promise.
-    unsafe { ptr::read_unaligned(address as *const T) }
-}
-
-/// # Safety
-/// The range must be valid.
-unsafe fn fill(to: usize, pattern: &[u8], size: usize) {
-    let tile = pattern.repeat(size.min(16 << 10).div_ceil(pattern.len()).max(1));
-    for offset in (0..size).step_by(tile.len()) {
-        // SAFETY: this piece lies within both the range and the tile.
-        unsafe { copy(to + offset, tile.as_ptr() as usize, tile.len().min(size - offset)) };
+        };
+        Work::Task(Arc::new(Placed { action, home: home.clone(), origin: origin.clone() }))
     }
 }

@@ -1,46 +1,23 @@
 //! The commands that can be appended to a list, apart from launches and transfers.
 
-use super::queue::commands_of;
-use super::{Event, List};
+use super::event::Event;
+use super::list::{Events, List, Signal, command, events, regular_lists};
 use crate::caller::Array;
 use crate::error::require;
-use crate::{Error, Result, handles};
+use crate::{Error, Result};
 use std::sync::Arc;
 use zesim_abi::*;
 use zesim_core::{Command, Operation};
 
-pub(super) type Signal = Option<Arc<Event>>;
-pub(super) type Events = Array<ze_event_handle_t>;
-
-fn events(handles: Events, count: u32) -> Result<Vec<Arc<zesim_core::Event>>> {
-    require!(count == 0 || !handles.is_null(), INVALID_SIZE, "the {count} events are missing");
-    Ok(handles::get_all(handles, count)?.iter().map(|event| event.core.clone()).collect())
-}
-
-fn command(operation: Operation, signal: Signal, count: u32, waits: Events) -> Result<Command> {
-    let signal = signal.map(|event| event.core.clone());
-    Ok(Command { waits: events(waits, count)?, operation, signal })
-}
-
-impl List {
-    pub(super) fn append(
-        &self,
-        operation: Operation,
-        signal: Signal,
-        count: u32,
-        waits: Events,
-    ) -> Result<()> {
-        Ok(self.core.append(command(operation, signal, count, waits)?)?)
-    }
-}
-
+/// With events to wait for, it does not wait for the commands before it.
 pub(crate) fn zeCommandListAppendBarrier(
     list: Arc<List>,
     signal: Signal,
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    list.append(Operation::default(), signal, wait_count, waits)
+    let operation = if wait_count == 0 { Operation::barrier() } else { Operation::default() };
+    list.append(operation, signal, wait_count, waits)
 }
 
 pub(crate) fn zeCommandListAppendMemoryRangesBarrier(
@@ -58,7 +35,7 @@ pub(crate) fn zeCommandListAppendMemoryRangesBarrier(
 }
 
 pub(crate) fn zeCommandListAppendSignalEvent(list: Arc<List>, event: Arc<Event>) -> Result<()> {
-    Ok(list.core.append(Command { signal: Some(event.core.clone()), ..Command::default() })?)
+    list.append(Operation::default(), Some(event), 0, Events::EMPTY)
 }
 
 pub(crate) fn zeCommandListAppendWaitOnEvents(
@@ -71,8 +48,7 @@ pub(crate) fn zeCommandListAppendWaitOnEvents(
 }
 
 pub(crate) fn zeCommandListAppendEventReset(list: Arc<List>, event: Arc<Event>) -> Result<()> {
-    let operation = Operation::reset(&event.core)?;
-    Ok(list.core.append(Command { operation, ..Command::default() })?)
+    list.append(Operation::reset(event.core.clone())?, None, 0, Events::EMPTY)
 }
 
 pub(crate) fn zeCommandListImmediateAppendCommandListsExp(
@@ -83,10 +59,13 @@ pub(crate) fn zeCommandListImmediateAppendCommandListsExp(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    let mut commands = commands_of(lists, count)?;
-    commands.insert(0, command(Operation::default(), None, wait_count, waits)?);
-    commands.push(command(Operation::default(), signal, 0, waits)?);
-    Ok(list.core.queue()?.submit(commands)?)
+    list.check_not_recording()?;
+    let lists = regular_lists(lists, count)?;
+    let frame = command(Operation::default(), &signal, &events(waits, wait_count)?);
+    list.core.check(&frame)?;
+    let Command { waits, signal, .. } = frame;
+    let lists = Vec::from_iter(lists.iter().map(|list| &list.core));
+    Ok(list.core.queue()?.execute(waits, &lists, signal)?)
 }
 
 pub(crate) fn zeCommandListAppendWriteGlobalTimestamp(
@@ -117,7 +96,7 @@ pub(crate) fn zeCommandListAppendQueryKernelTimestamps(
             true => index * size_of::<ze_kernel_timestamp_result_t>(),
             false => offsets.first(count as usize)?[index],
         };
-        targets.push((event, (to as usize).wrapping_add(offset)));
+        targets.push((event.core.clone(), (to as usize).wrapping_add(offset)));
     }
     // SAFETY: the caller of the API answers for host addresses.
     list.append(unsafe { Operation::write_spans(targets) }, signal, wait_count, waits)

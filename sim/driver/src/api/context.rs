@@ -3,12 +3,11 @@
 use super::{check_at_most, misuse};
 use crate::caller::{Array, Out};
 use crate::error::require;
-use crate::{Result, handles};
+use crate::{Result, handles, state};
 use std::sync::Arc;
 use zesim_abi::*;
+use zesim_control::Severity;
 use zesim_core::{Context, Device, Platform};
-
-pub(crate) use zeContextMakeMemoryResident as zeContextEvictMemory;
 
 /// Refuses a device that the context was not made for.
 pub(super) fn check_device(context: &Context, device: &Device) -> Result<()> {
@@ -42,6 +41,10 @@ fn create(context: Context, desc: &ze_context_desc_t, out: Out<ze_context_handle
 }
 
 pub(crate) fn zeContextDestroy(context: ze_context_handle_t) -> Result<()> {
+    let driver = state::driver()?;
+    let is_default = driver.default_context.get() == Some(&context);
+    require!(!is_default, INVALID_ARGUMENT, "the default context belongs to the driver");
+    driver.platform.end(&handles::get(context)?.lifetime, Severity::Error);
     handles::destroy(context)
 }
 
@@ -54,15 +57,34 @@ pub(crate) fn zeContextSystemBarrier(context: Arc<Context>, device: Arc<Device>)
     check_device(&context, &device)
 }
 
-/// All memory is always resident.
+/// All memory is always resident. Only the `usage` check keeps track.
 pub(crate) fn zeContextMakeMemoryResident(
     context: Arc<Context>,
     device: Arc<Device>,
     pointer: *const c_void,
     _size: usize,
 ) -> Result<()> {
+    set_residency(&context, &device, pointer, true)
+}
+
+pub(crate) fn zeContextEvictMemory(
+    context: Arc<Context>,
+    device: Arc<Device>,
+    pointer: *const c_void,
+    _size: usize,
+) -> Result<()> {
+    set_residency(&context, &device, pointer, false)
+}
+
+fn set_residency(
+    context: &Context,
+    device: &Device,
+    pointer: *const c_void,
+    resident: bool,
+) -> Result<()> {
     require!(!pointer.is_null(), INVALID_NULL_POINTER, "`pointer` is null");
-    check_device(&context, &device)?;
-    let unknown = context.memory().unknown_to(&device, "a change of residency", pointer.addr());
+    check_device(context, device)?;
+    context.set_residency(pointer.addr(), resident);
+    let unknown = context.memory().unknown_to(device, "a change of residency", pointer.addr());
     misuse::refuse(&device.platform, unknown)
 }

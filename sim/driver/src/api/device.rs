@@ -156,11 +156,21 @@ pub(crate) fn zeDeviceGetProperties(
         readonlyCapability: ZE_DEVICE_READONLY_MEMORY_CAPABILITY_ENFORCED,
         ..Default::default()
     });
+    // Aggregate storage, IPC and external storage; both kinds of timestamp; graphs that do not change.
+    out.fill_chained(ze_device_event_properties_t { flags: 0b111, ..Default::default() });
+    out.fill_chained(ze_event_query_kernel_timestamps_ext_properties_t {
+        flags: 0b11,
+        ..Default::default()
+    });
+    out.fill_chained(ze_record_replay_graph_ext_properties_t {
+        graphFlags: 1,
+        ..Default::default()
+    });
+    out.fill_chained(ze_mutable_command_list_exp_properties_t {
+        mutableCommandFlags: zesim_core::Mutations::ALL.0,
+        ..Default::default()
+    });
     // In each of these, zeros say that the device lacks the feature.
-    out.fill_chained(ze_device_event_properties_t::default());
-    out.fill_chained(ze_event_query_kernel_timestamps_ext_properties_t::default());
-    out.fill_chained(ze_mutable_command_list_exp_properties_t::default());
-    out.fill_chained(ze_record_replay_graph_ext_properties_t::default());
     out.fill_chained(ze_device_luid_ext_properties_t::default());
     out.fill_chained(ze_rtas_device_exp_properties_t::default());
     out.fill_chained(ze_rtas_device_ext_properties_t::default());

@@ -76,7 +76,7 @@ pub(crate) fn zeDriverGetIpcProperties(
     out: Out<ze_driver_ipc_properties_t>,
 ) -> Result<()> {
     out.fill(ze_driver_ipc_properties_t {
-        flags: ZE_IPC_PROPERTY_FLAG_MEMORY,
+        flags: ZE_IPC_PROPERTY_FLAG_MEMORY | ZE_IPC_PROPERTY_FLAG_EVENT_POOL,
         ..Default::default()
     });
     Ok(())
@@ -88,7 +88,8 @@ pub(crate) fn zeDriverGetExtensionProperties(
     out: Option<Out<ze_driver_extension_properties_t>>,
 ) -> Result<()> {
     let extensions = platform.settings.profile.extensions.iter().map(|name| {
-        ze_driver_extension_properties_t { name: text_field(name), version: version(1, 0) }
+        let minor = (name == "ZE_experimental_mutable_command_list").into();
+        ze_driver_extension_properties_t { name: text_field(name), version: version(1, minor) }
     });
     caller::list(count, out, &Vec::from_iter(extensions));
     Ok(())

@@ -1,16 +1,18 @@
 //! A kernel's arguments, group size and properties.
 
 use super::check_at_most;
-use crate::caller::{Array, Out};
-use crate::{Result, handles};
+use crate::caller::{self, Out, array};
+use crate::{Result, handles, state};
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::Kernel;
+use zesim_control::Severity;
+use zesim_core::{Kernel, MemoryKind, Value};
 
 /// Groups run one after another on few threads, so one must never wait for another.
 pub(super) const MAX_COOPERATIVE_GROUPS: u32 = 1;
 
 pub(crate) fn zeKernelDestroy(kernel: ze_kernel_handle_t) -> Result<()> {
+    state::driver()?.platform.end(&handles::get(kernel)?.lifetime, Severity::Warning);
     handles::destroy(kernel)
 }
 
@@ -18,9 +20,22 @@ pub(crate) fn zeKernelSetArgumentValue(
     kernel: Arc<Kernel>,
     index: u32,
     size: usize,
-    value: Array<u8>,
+    value: *const c_void,
 ) -> Result<()> {
-    Ok(kernel.set_argument(index, size, || value.first(size).ok().filter(|_| !value.is_null()))?)
+    // SAFETY: the caller promises a value of that size, and a whole pointer for a pointer.
+    Ok(kernel.set_argument(index, Value { size, read: &unsafe { reader(value) } })?)
+}
+
+/// Gives the first bytes of an argument's value.
+///
+/// # Safety
+/// `value` must be null, or have as many bytes as the reader is asked for.
+pub(super) unsafe fn reader(value: *const c_void) -> impl Fn(usize) -> Option<Vec<u8>> {
+    move |size| {
+        // SAFETY: the caller's promise.
+        let bytes = unsafe { array(value.cast(), size) };
+        bytes.ok().filter(|_| !value.is_null()).map(<[u8]>::to_vec)
+    }
 }
 
 pub(crate) fn zeKernelSetGroupSize(kernel: Arc<Kernel>, x: u32, y: u32, z: u32) -> Result<()> {
@@ -81,11 +96,7 @@ pub(crate) fn zeKernelGetSourceAttributes(
     size: Out<u32>,
     text: Option<Out<*mut c_char>>,
 ) -> Result<()> {
-    let group = kernel.required_group_size();
-    let group = group.map(|[x, y, z]| format!("reqd_work_group_size({x},{y},{z})"));
-    let sub_group = kernel.required_sub_group_size();
-    let sub_group = sub_group.map(|size| format!("intel_reqd_sub_group_size({size})"));
-    let mut attributes = Vec::from_iter(group.into_iter().chain(sub_group)).join(" ");
+    let mut attributes = kernel.source_attributes().join(" ");
 
     let room = size.get() as usize;
     if let Some(buffer) = text.map(|text| text.get()).filter(|to| room > 0 && !to.is_null()) {
@@ -115,6 +126,7 @@ pub(crate) fn zeKernelGetProperties(
         requiredSubgroupSize: kernel.required_sub_group_size().unwrap_or(0),
         maxSubgroupSize: width,
         maxNumSubgroups: maxGroupSize.div_ceil(width.max(1)),
+        privateMemSize: kernel.private_memory_size().try_into().unwrap_or(u32::MAX),
         localMemSize: kernel.local_memory_size().try_into().unwrap_or(u32::MAX),
         ..Default::default()
     });
@@ -126,5 +138,39 @@ pub(crate) fn zeKernelGetProperties(
         maxGroupSize,
         ..Default::default()
     });
+    Ok(())
+}
+
+/// Only a hint.
+pub(crate) fn zeKernelSchedulingHintExp(
+    _: Arc<Kernel>,
+    hint: &ze_scheduling_hint_exp_desc_t,
+) -> Result<()> {
+    check_at_most(0x7, hint.flags, "flags")
+}
+
+pub(crate) fn zeKernelGetAllocationPropertiesExp(
+    kernel: Arc<Kernel>,
+    count: Out<u32>,
+    out: Option<Out<ze_kernel_allocation_exp_properties_t>>,
+) -> Result<()> {
+    let allocations = kernel.allocations();
+    for (place, (argIndex, info)) in
+        caller::places(count, out, allocations.len()).iter().zip(allocations)
+    {
+        let r#type = match info.kind {
+            MemoryKind::Host => ZE_MEMORY_TYPE_HOST,
+            MemoryKind::Device => ZE_MEMORY_TYPE_DEVICE,
+            MemoryKind::Shared => ZE_MEMORY_TYPE_SHARED,
+        };
+        let (base, size) = (info.address as u64, info.size);
+        place.fill(ze_kernel_allocation_exp_properties_t {
+            base,
+            size,
+            r#type,
+            argIndex,
+            ..Default::default()
+        });
+    }
     Ok(())
 }

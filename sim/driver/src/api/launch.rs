@@ -1,16 +1,19 @@
 //! The commands that launch kernels.
 
-use super::List;
-use super::command::{Events, Signal};
 use super::kernel::MAX_COOPERATIVE_GROUPS;
+use super::list::{Events, List, Signal};
 use crate::caller::{Array, array, chained};
 use crate::error::require;
 use crate::{Result, guard, handles};
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::{GroupCount, Kernel, Operation, Parameter};
+use zesim_core::{GroupCount, Kernel, Launch, Operation, Parameter, Value};
 
-fn counts(groups: &ze_group_count_t) -> [u32; 3] {
+fn launch(kernel: Arc<Kernel>, groups: GroupCount) -> Result<Operation> {
+    Ok(Operation::launch(Launch::new(kernel, groups)?))
+}
+
+pub(super) fn counts(groups: &ze_group_count_t) -> [u32; 3] {
     [groups.groupCountX, groups.groupCountY, groups.groupCountZ]
 }
 
@@ -22,9 +25,8 @@ pub(crate) fn zeCommandListAppendLaunchKernel(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    require!(!list.is_copy_only(), INVALID_ARGUMENT, "a copy-only list takes no kernels");
     guard::trace_detail(|| format!("{:?} groups of `{}`", counts(groups), kernel.readable_name()));
-    list.append(kernel.launch(GroupCount::Given(counts(groups)))?, signal, wait_count, waits)
+    list.append(launch(kernel, GroupCount::Given(counts(groups)))?, signal, wait_count, waits)
 }
 
 pub(crate) fn zeCommandListAppendLaunchCooperativeKernel(
@@ -54,11 +56,11 @@ pub(crate) fn zeCommandListAppendLaunchKernelWithParameters(
 ) -> Result<()> {
     type Cooperative = ze_command_list_append_launch_kernel_param_cooperative_desc_t;
     // SAFETY: the chain is the caller's.
-    let launch = match unsafe { chained::<Cooperative>(next) } {
+    let append = match unsafe { chained::<Cooperative>(next) } {
         Some(desc) if desc.isCooperative != 0 => zeCommandListAppendLaunchCooperativeKernel,
         _ => zeCommandListAppendLaunchKernel,
     };
-    launch(list, kernel, groups, signal, wait_count, waits)
+    append(list, kernel, groups, signal, wait_count, waits)
 }
 
 /// Each of `arguments` points to a value, or to the size of a local buffer.
@@ -67,23 +69,27 @@ pub(crate) fn zeCommandListAppendLaunchKernelWithArguments(
     kernel: Arc<Kernel>,
     groups: ze_group_count_t,
     size: ze_group_size_t,
-    arguments: Array<*const c_void>,
+    arguments: *const *const c_void,
     next: *const c_void,
     signal: Signal,
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
     kernel.set_group_size([size.groupSizeX, size.groupSizeY, size.groupSizeZ])?;
-    let values = arguments.first(kernel.parameters().len())?;
+    // SAFETY: the caller promises one for each parameter.
+    let values = unsafe { array(arguments, kernel.parameters().len()) }?;
     for ((index, parameter), &value) in (0..).zip(kernel.parameters()).zip(values) {
         let size = if let Parameter::Value(size) = *parameter { size } else { size_of::<usize>() };
         // SAFETY: the caller promises a value of the parameter's type.
         let bytes = unsafe { array(value.cast::<u8>(), size) };
         if *parameter == Parameter::Local {
             let size = usize::from_ne_bytes(bytes?.try_into().unwrap_or_default());
-            kernel.set_argument(index, size, || None)?;
+            kernel.set_argument(index, Value { size, read: &|_| None })?;
         } else {
-            kernel.set_argument(index, size, || bytes.as_deref().ok())?;
+            kernel.set_argument(
+                index,
+                Value { size, read: &|_| bytes.as_deref().ok().map(<[u8]>::to_vec) },
+            )?;
         }
     }
     zeCommandListAppendLaunchKernelWithParameters(
@@ -101,7 +107,7 @@ pub(crate) fn zeCommandListAppendLaunchKernelIndirect(
 ) -> Result<()> {
     super::transfer::check_indirect(&list, groups as usize)?;
     let groups = GroupCount::Indirect { address: groups as usize, gate: None };
-    list.append(kernel.launch(groups)?, signal, wait_count, waits)
+    list.append(launch(kernel, groups)?, signal, wait_count, waits)
 }
 
 pub(crate) fn zeCommandListAppendLaunchMultipleKernelsIndirect(
@@ -119,7 +125,7 @@ pub(crate) fn zeCommandListAppendLaunchMultipleKernelsIndirect(
     for (index, kernel) in (0..).zip(handles::get_all(kernels, count)?) {
         let address = groups.wrapping_add(index as usize) as usize;
         let groups = GroupCount::Indirect { address, gate: Some((launches as usize, index)) };
-        list.append(kernel.launch(groups)?, None, wait_count, waits)?;
+        list.append(launch(kernel, groups)?, None, wait_count, waits)?;
     }
     list.append(Operation::default(), signal, wait_count, waits)
 }

@@ -2,36 +2,50 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
+mod capture;
 mod command;
 mod context;
+mod counter;
 mod device;
 mod driver;
 mod event;
 mod fabric;
+mod graph;
 mod ipc;
 mod kernel;
 mod lasting;
 mod launch;
+mod list;
 mod memory;
 mod misuse;
 mod module;
+mod mutable;
 mod queue;
+mod runtime;
+mod shared_events;
 mod sysman;
 mod transfer;
 mod virtual_memory;
 
+pub(crate) use capture::Graph;
 pub(crate) use command::*;
 pub(crate) use context::*;
+pub(crate) use counter::*;
 pub(crate) use device::*;
 pub(crate) use driver::*;
 pub(crate) use event::*;
 pub(crate) use fabric::*;
+pub(crate) use graph::*;
 pub(crate) use ipc::*;
 pub(crate) use kernel::*;
 pub(crate) use launch::*;
+pub(crate) use list::*;
 pub(crate) use memory::*;
 pub(crate) use module::*;
+pub(crate) use mutable::*;
 pub(crate) use queue::*;
+pub(crate) use runtime::*;
+pub(crate) use shared_events::*;
 pub(crate) use sysman::*;
 pub(crate) use transfer::*;
 pub(crate) use virtual_memory::*;

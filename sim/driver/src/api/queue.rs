@@ -1,91 +1,43 @@
-//! Command queues, and the life of command lists.
+//! Command queues and their fences.
 
-use super::device::check_queue;
-use super::{Fence, check_at_most, getters, timeout};
+use super::context::check_device;
+use super::list::{Options, regular_lists};
+use super::{check_at_most, getters, timeout};
 use crate::caller::{Array, Out};
 use crate::error::require;
 use crate::{Result, handles, state};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use zesim_abi::*;
-use zesim_core::{Command, Context, Device};
+use zesim_control::Severity;
+use zesim_core::{Context, Device, Event, EventTraits, Home};
 
 pub(crate) struct Queue {
-    pub(super) device: Arc<Device>,
     core: zesim_core::Queue,
     options: Options,
 }
 
-pub(crate) struct List {
-    pub(super) core: zesim_core::List,
-    context: ze_context_handle_t,
-    options: Options,
-}
-
-/// What a queue or a list was created with. Only the mode makes a difference to us.
-#[derive(Clone, Copy, Default)]
-struct Options {
-    ordinal: u32,
-    index: u32,
-    flags: u32,
-    mode: u32,
-    priority: u32,
-}
-
-impl Options {
-    fn of(device: &Device, desc: &ze_command_queue_desc_t) -> Result<Self> {
-        let ze_command_queue_desc_t { ordinal, index, flags, mode, priority, .. } = *desc;
-        check_queue(device, ordinal, index)?;
-        check_at_most(0x7, flags, "flags")?;
-        check_at_most(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, mode, "mode")?;
-        check_at_most(2, priority, "priority")?;
-        Ok(Self { ordinal, index, flags, mode, priority })
-    }
-
-    fn synchronous(self) -> bool {
-        self.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS
-    }
-}
-
-impl List {
-    pub(super) fn context(&self) -> Result<Arc<Context>> {
-        handles::get(self.context)
-    }
-
-    pub(super) fn is_copy_only(&self) -> bool {
-        self.options.ordinal != 0
-    }
-
-    fn immediate_options(&self) -> Result<Options> {
-        Ok(self.core.queue().map(|_| self.options)?)
-    }
-}
-
-/// The commands of closed lists, one list after another.
-pub(super) fn commands_of(
-    lists: Array<ze_command_list_handle_t>,
-    count: u32,
-) -> Result<Vec<Command>> {
-    require!(count > 0, INVALID_SIZE, "there are no command lists");
-    let mut commands = Vec::new();
-    for list in handles::get_all(lists, count)? {
-        commands.extend(list.core.commands()?);
-    }
-    Ok(commands)
+pub(crate) struct Fence {
+    core: Arc<Event>,
+    queue: Weak<Queue>,
 }
 
 pub(crate) fn zeCommandQueueCreate(
-    _: Arc<Context>,
+    context: Arc<Context>,
     device: Arc<Device>,
     desc: &ze_command_queue_desc_t,
     queue: Out<ze_command_queue_handle_t>,
 ) -> Result<()> {
+    check_device(&context, &device)?;
     let options = Options::of(&device, desc)?;
-    let core = zesim_core::Queue::new(device.clone(), options.synchronous());
-    queue.set(handles::create(Arc::new(Queue { device, core, options })));
+    let core = zesim_core::Queue::new(Home::new(&context, device), options.traits());
+    queue.set(handles::create(Arc::new(Queue { core, options })));
     Ok(())
 }
 
 pub(crate) fn zeCommandQueueDestroy(queue: ze_command_queue_handle_t) -> Result<()> {
+    let (lifetime, platform) = (&handles::get(queue)?.core.lifetime, &state::driver()?.platform);
+    platform.check_childless(lifetime, "fences");
+    platform.end(lifetime, Severity::Error);
     handles::destroy(queue)
 }
 
@@ -95,65 +47,46 @@ pub(crate) fn zeCommandQueueExecuteCommandLists(
     lists: Array<ze_command_list_handle_t>,
     fence: Option<Arc<Fence>>,
 ) -> Result<()> {
-    let mut commands = commands_of(lists, count)?;
-    if let Some(fence) = fence {
-        let own = fence.queue.as_ptr() == Arc::as_ptr(&queue);
-        require!(own, INVALID_SYNCHRONIZATION_OBJECT, "the fence belongs to another queue");
-        let signal = Some(fence.core.clone());
-        commands.push(Command { signal, ..Command::default() });
-    }
-    Ok(queue.core.submit(commands)?)
+    let lists = regular_lists(lists, count)?;
+    let own = fence.as_ref().is_none_or(|fence| fence.queue.as_ptr() == Arc::as_ptr(&queue));
+    require!(own, INVALID_SYNCHRONIZATION_OBJECT, "the fence belongs to another queue");
+    let lists = Vec::from_iter(lists.iter().map(|list| &list.core));
+    Ok(queue.core.execute(Vec::new(), &lists, fence.map(|fence| fence.core.clone()))?)
 }
 
 pub(crate) fn zeCommandQueueSynchronize(queue: Arc<Queue>, nanoseconds: u64) -> Result<()> {
     Ok(queue.core.synchronize(timeout(nanoseconds))?)
 }
 
-pub(crate) fn zeCommandListCreate(
-    context: ze_context_handle_t,
-    device: Arc<Device>,
-    desc: &ze_command_list_desc_t,
-    list: Out<ze_command_list_handle_t>,
+pub(crate) fn zeFenceCreate(
+    queue: Arc<Queue>,
+    desc: &ze_fence_desc_t,
+    fence: Out<ze_fence_handle_t>,
 ) -> Result<()> {
-    handles::get(context)?;
-    let ordinal = desc.commandQueueGroupOrdinal;
-    check_queue(&device, ordinal, 0)?;
-    check_at_most(0x3f, desc.flags, "flags")?;
-    let options = Options { ordinal, flags: desc.flags, ..Options::default() };
-    let core = zesim_core::List::regular(device);
-    list.set(handles::create(Arc::new(List { core, context, options })));
+    check_at_most(ZE_FENCE_FLAG_SIGNALED, desc.flags, "flags")?;
+    let traits =
+        EventTraits { parent: Some(queue.core.lifetime.clone()), ..EventTraits::default() };
+    let core = Arc::new(Event::fence(queue.core.home.platform().clone(), traits, desc.flags != 0));
+    fence.set(handles::create(Arc::new(Fence { core, queue: Arc::downgrade(&queue) })));
     Ok(())
 }
 
-pub(crate) fn zeCommandListCreateImmediate(
-    context: ze_context_handle_t,
-    device: Arc<Device>,
-    desc: &ze_command_queue_desc_t,
-    list: Out<ze_command_list_handle_t>,
-) -> Result<()> {
-    handles::get(context)?;
-    let options = Options::of(&device, desc)?;
-    let core = zesim_core::List::immediate(device, options.synchronous());
-    list.set(handles::create(Arc::new(List { core, context, options })));
+pub(crate) fn zeFenceDestroy(fence: ze_fence_handle_t) -> Result<()> {
+    state::driver()?.platform.end(&handles::get(fence)?.core.lifetime, Severity::Error);
+    handles::destroy(fence)
+}
+
+pub(crate) fn zeFenceHostSynchronize(fence: Arc<Fence>, nanoseconds: u64) -> Result<()> {
+    fence.core.wait(timeout(nanoseconds))?;
     Ok(())
 }
 
-pub(crate) fn zeCommandListDestroy(list: ze_command_list_handle_t) -> Result<()> {
-    handles::destroy(list)
+pub(crate) fn zeFenceQueryStatus(fence: Arc<Fence>) -> Result<()> {
+    zeFenceHostSynchronize(fence, 0)
 }
 
-pub(crate) fn zeCommandListClose(list: Arc<List>) -> Result<()> {
-    list.core.close();
-    Ok(())
-}
-
-pub(crate) fn zeCommandListReset(list: Arc<List>) -> Result<()> {
-    list.core.reset();
-    Ok(())
-}
-
-pub(crate) fn zeCommandListHostSynchronize(list: Arc<List>, nanoseconds: u64) -> Result<()> {
-    Ok(list.core.queue()?.synchronize(timeout(nanoseconds))?)
+pub(crate) fn zeFenceReset(fence: Arc<Fence>) -> Result<()> {
+    Ok(fence.core.reset_from_host()?)
 }
 
 getters! {
@@ -162,15 +95,4 @@ getters! {
     zeCommandQueueGetFlags(queue: Queue) -> u32 = queue.options.flags;
     zeCommandQueueGetMode(queue: Queue) -> u32 = queue.options.mode;
     zeCommandQueueGetPriority(queue: Queue) -> u32 = queue.options.priority;
-    zeCommandListGetContextHandle(list: List) -> ze_context_handle_t = list.context;
-    zeCommandListGetDeviceHandle(list: List) -> ze_device_handle_t =
-        state::driver()?.devices[list.core.device().index];
-    zeCommandListGetOrdinal(list: List) -> u32 = list.options.ordinal;
-    zeCommandListGetFlags(list: List) -> u32 =
-        list.immediate_options().map_or(list.options.flags, |_| 0);
-    zeCommandListIsImmediate(list: List) -> u8 = list.core.queue().is_ok().into();
-    zeCommandListImmediateGetIndex(list: List) -> u32 = list.immediate_options()?.index;
-    zeCommandListImmediateGetFlags(list: List) -> u32 = list.immediate_options()?.flags;
-    zeCommandListImmediateGetMode(list: List) -> u32 = list.immediate_options()?.mode;
-    zeCommandListImmediateGetPriority(list: List) -> u32 = list.immediate_options()?.priority;
 }

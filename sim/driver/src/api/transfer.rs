@@ -1,10 +1,10 @@
 //! The commands that copy and fill memory, and the hints about it.
 
-use super::command::{Events, Signal};
 use super::device::longest_pattern;
+use super::list::{Events, Signal};
 use super::{List, check_at_most, misuse};
 use crate::Result;
-use crate::caller::Array;
+use crate::caller::array;
 use crate::error::require;
 use std::sync::Arc;
 use zesim_abi::*;
@@ -136,7 +136,7 @@ fn check_regions(list: &List, to: Grid, from: Grid, extent: [u32; 3]) {
 pub(crate) fn zeCommandListAppendMemoryFill(
     list: Arc<List>,
     to: *mut c_void,
-    pattern: Array<u8>,
+    pattern: *const c_void,
     pattern_size: usize,
     size: usize,
     signal: Signal,
@@ -150,7 +150,8 @@ pub(crate) fn zeCommandListAppendMemoryFill(
         INVALID_SIZE,
         "the pattern's size, {pattern_size}, is not a power of two up to {longest}"
     );
-    let pattern = pattern.first(pattern_size)?;
+    // SAFETY: the caller promises a pattern of that size.
+    let pattern = unsafe { array(pattern.cast(), pattern_size) }?;
     // The `call` check has more to say about a fill near an allocation.
     if size > 0 && !device.platform.memory.is_near_allocation(to) {
         check_known(&list, "a fill", to)?;
@@ -212,7 +213,7 @@ pub(crate) fn zeCommandListAppendMemoryCopyWithParameters(
 pub(crate) fn zeCommandListAppendMemoryFillWithParameters(
     list: Arc<List>,
     to: *mut c_void,
-    pattern: Array<u8>,
+    pattern: *const c_void,
     pattern_size: usize,
     size: usize,
     _next: *const c_void,

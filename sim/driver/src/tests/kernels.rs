@@ -3,11 +3,11 @@
 use super::*;
 use rstest::rstest;
 
-fn groups(count: u32) -> ze_group_count_t {
+pub(super) fn groups(count: u32) -> ze_group_count_t {
     ze_group_count_t { groupCountX: count, groupCountY: 1, groupCountZ: 1 }
 }
 
-fn storing(gpu: Gpu, words: Words, value: u64) -> ze_kernel_handle_t {
+pub(super) fn storing(gpu: Gpu, words: Words, value: u64) -> ze_kernel_handle_t {
     let kernel = gpu.kernel(c"store");
     ok!(zeKernelSetArgumentValue(kernel, 0, 8, untyped(&words.0)));
     ok!(zeKernelSetArgumentValue(kernel, 1, 8, untyped(&value)));

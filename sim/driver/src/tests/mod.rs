@@ -1,11 +1,17 @@
 //! Tests that call the driver through its C ABI.
 
 mod chains;
+mod events;
+mod graphs;
 mod handshake;
+mod isolated;
 mod kernels;
 mod memory;
+mod order;
+mod processes;
 mod random;
 mod support;
+mod usage;
 mod work;
 
 use crate::{guard, tables};
@@ -105,8 +111,31 @@ impl Gpu {
         get!(zeCommandListCreateImmediate(self.context, self.device, &Default::default()))
     }
 
+    fn in_order(self) -> ze_command_list_handle_t {
+        let desc =
+            ze_command_queue_desc_t { flags: ZE_COMMAND_QUEUE_FLAG_IN_ORDER, ..Default::default() };
+        get!(zeCommandListCreateImmediate(self.context, self.device, &desc))
+    }
+
+    /// The same context on the second device.
+    fn second(self) -> Self {
+        let mut devices = [self.device; 2];
+        ok!(zeDeviceGet(self.driver, &mut 2, devices.as_mut_ptr()));
+        Self { device: devices[1], ..self }
+    }
+
+    fn counter_event(self, flags: u32, next: *const c_void) -> ze_event_handle_t {
+        let desc =
+            ze_event_counter_based_desc_t { flags, pNext: next.cast_mut(), ..Default::default() };
+        get!(zeEventCounterBasedCreate(self.context, self.device, &desc))
+    }
+
     fn event(self) -> ze_event_handle_t {
-        let desc = ze_event_pool_desc_t { count: 1, ..Default::default() };
+        self.event_with(ZE_EVENT_POOL_FLAG_HOST_VISIBLE)
+    }
+
+    fn event_with(self, flags: u32) -> ze_event_handle_t {
+        let desc = ze_event_pool_desc_t { flags, count: 1, ..Default::default() };
         let pool = get!(zeEventPoolCreate(self.context, &desc, 0, null()));
         get!(zeEventCreate(pool, &Default::default()))
     }

@@ -87,7 +87,8 @@ A test keeps this page current: `ZESIM_UPDATE=1 cargo test -p zesim-driver suppo
 ## Level Zero functions
 
 The driver reports API version 1.17. Every function that is not supported, or not listed, answers
-`UNSUPPORTED_FEATURE`. The [default profile](../sim/control/profiles/default.yaml) lists the extensions.
+`UNSUPPORTED_FEATURE`, apart from `zeDriverGetDefaultContext` and the four `zer` functions, which work.
+The [default profile](../sim/control/profiles/default.yaml) lists the extensions.
 
 | Table | Supported | Not supported |
 |---|---|---|

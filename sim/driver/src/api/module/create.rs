@@ -1,11 +1,13 @@
 //! Creating and destroying modules.
 
 use super::{BuildLog, Journalled, Module, active_quirks, descriptor};
+use crate::api::context::check_device;
 use crate::caller::Out;
-use crate::{Result, guard, handles};
+use crate::{Result, guard, handles, state};
 use std::ffi::CString;
 use std::sync::Arc;
 use zesim_abi::*;
+use zesim_control::Severity;
 use zesim_control::journal::{self, Call, Journal, Outcome};
 use zesim_core::module::Request;
 use zesim_core::{Context, Device};
@@ -17,7 +19,8 @@ pub(crate) fn zeModuleCreate(
     out: Out<ze_module_handle_t>,
     log_out: Option<Out<ze_module_build_log_handle_t>>,
 ) -> Result<()> {
-    let _: Arc<Context> = handles::get(context)?;
+    let owner: Arc<Context> = handles::get(context)?;
+    check_device(&owner, &device)?;
     // SAFETY: the caller answers for what its descriptor points to.
     let request = unsafe { descriptor::read(desc, active_quirks()?) };
     let call = Journalled::begin(|journal| Some(describe(journal, &device, desc, &request)))?;
@@ -40,7 +43,9 @@ pub(crate) fn zeModuleCreate(
     });
     BuildLog::hand_out(&log, log_out);
 
-    let core = Arc::new(built?.0);
+    let mut core = built?.0;
+    core.context = owner.id();
+    let core = Arc::new(core);
     let kernel_names = core.kernel_names().into_iter().flat_map(CString::new).collect();
     out.set(handles::create(Arc::new(Module { core, context, kernel_names, origin })));
     Ok(())
@@ -64,5 +69,8 @@ fn describe(
 }
 
 pub(crate) fn zeModuleDestroy(module: ze_module_handle_t) -> Result<()> {
+    let (lifetime, platform) = (&handles::get(module)?.core.lifetime, &state::driver()?.platform);
+    platform.check_childless(lifetime, "kernels");
+    platform.end(lifetime, Severity::Error);
     handles::destroy(module)
 }

@@ -47,7 +47,8 @@ pub(super) fn copy_whole<T: Copy>(
             INVALID_SIZE,
             "the buffer has {room} bytes, and {needed} are needed"
         );
-        data.iter().enumerate().for_each(|(index, &item)| buffer.at(index).set(item));
+        // SAFETY: the caller said that it has room for them all.
+        data.iter().enumerate().for_each(|(index, &item)| unsafe { buffer.at(index) }.set(item));
     }
     size.set(data.len());
     Ok(())

@@ -36,7 +36,7 @@ struct Journalled(Option<(&'static Journal, CallId)>);
 
 impl Journalled {
     fn begin(describe: impl FnOnce(&Journal) -> Option<Call>) -> Result<Self> {
-        let journal = state::driver()?.platform.journal.as_ref();
+        let journal = state::driver()?.platform.journal.as_deref();
         let journal = journal.filter(|journal| journal.options().module_calls);
         Ok(Self(journal.and_then(|journal| Some((journal, journal.begin(describe(journal)?))))))
     }

@@ -83,7 +83,9 @@ pub(crate) fn zeKernelCreate(
     let (call, name) = module.begin_look_up(name, |module, name| Call::Kernel { module, name })?;
     let kernel = Kernel::new(module.core.clone(), &name).map_err(Into::into);
     call.end(&kernel, Outcome::default);
-    out.set(handles::create(Arc::new(kernel?)));
+    let mut kernel = kernel?;
+    kernel.forces_residency = desc.flags & ZE_KERNEL_FLAG_FORCE_RESIDENCY != 0;
+    out.set(handles::create(Arc::new(kernel)));
     Ok(())
 }
 
