@@ -117,6 +117,31 @@ static void appends(int n, const char *path) {
   for (int i = 0; i < n; i++) TRY(zeCommandListAppendLaunchKernel(list, calling, &one_group, NULL, 0, NULL));
 }
 
+enum Order { IN_ORDER, UNORDERED, CHAINED };
+
+// Fills, copies and launches by turns, with one wait at the end.
+static void commands(int n, const char *path, enum Order order) {
+  enum { IN_ORDER_FLAG = 2 };
+  ze_command_list_handle_t list;
+  ze_command_queue_desc_t *queue = DESC(ze_command_queue_desc_t, COMMAND_QUEUE_DESC, 0, 0, order ? 0 : IN_ORDER_FLAG);
+  TRY(zeCommandListCreateImmediate(context, device, queue, &list));
+  uint64_t *values = allocate(context, (n + 1) * sizeof *values), seven = 7;
+  ze_kernel_handle_t touching = kernel(path, values);
+  ze_event_handle_t *done = events(n + 1);
+  begin();
+  for (int i = 0; i < n; i++) {
+    uint64_t *own = values + (order == IN_ORDER ? i / 3 : order == CHAINED ? i % 2 : i);
+    int waits = order == CHAINED && i >= 2;
+    ze_event_handle_t *before = waits ? &done[i - 2] : NULL;
+    TRY(zeKernelSetArgumentValue(touching, 0, sizeof own, &own));
+    if (i % 3 == 0) TRY(zeCommandListAppendMemoryFill(list, own, &seven, 8, 8, done[i], waits, before));
+    if (i % 3 == 1) TRY(zeCommandListAppendMemoryCopy(list, own, values + n, 8, done[i], waits, before));
+    if (i % 3 == 2) TRY(zeCommandListAppendLaunchKernel(list, touching, &one_group, done[i], waits, before));
+  }
+  TRY(zeCommandListAppendBarrier(list, done[n], 0, NULL));
+  TRY(zeEventHostSynchronize(done[n], UINT64_MAX));
+}
+
 int main(int argc, char **argv) {
   if (argc < 3) return 2;
   int n = atoi(argv[2]);
@@ -129,6 +154,9 @@ int main(int argc, char **argv) {
   else if (!strcmp(argv[1], "contexts")) contexts(n);
   else if (!strcmp(argv[1], "queues")) queues(n);
   else if (!strcmp(argv[1], "appends")) appends(n, argv[3]);
+  else if (!strcmp(argv[1], "commands")) commands(n, argv[3], IN_ORDER);
+  else if (!strcmp(argv[1], "unordered")) commands(n, argv[3], UNORDERED);
+  else if (!strcmp(argv[1], "chains")) commands(n, argv[3], CHAINED);
   else return 2;
   double spent = seconds() - seconds_before;
   printf("%f %.0f\n", spent, peak_bytes() - bytes_before);

@@ -7,10 +7,7 @@ use rstest::rstest;
 
 /// The circles that are tolerated: the crate, then the modules. Only a recursive format justifies
 /// a new one.
-const ALLOWED: &[(&str, &[&str])] = &[
-    ("core", &["kernel", "module", "platform", "work"]),
-    ("core", &["work::activity", "work::event", "work::operation", "work::queue"]),
-];
+const ALLOWED: &[(&str, &[&str])] = &[];
 
 #[test]
 fn no_modules_import_each_other() {
