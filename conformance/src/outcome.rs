@@ -20,6 +20,8 @@ pub enum Event {
     Log { text: String },
     /// The driver executes nothing, so a launch is judged by the constants in its native binary.
     MarkersSought,
+    /// A recorded launch left other bytes in a buffer than it should: these, in hexadecimal.
+    Contents { step: usize, buffer: usize, bytes: String },
     /// A check that was left out or made in another way, and why.
     Note { text: String },
 }

@@ -65,7 +65,9 @@ impl Results {
                 [column.expect("every result has a column")] = Some(case);
         }
         let statuses = self.cases().iter().map(|result| result.status).collect();
-        let page = Page { drivers, statuses, rows: rows.into_values().collect() };
+        let mut rows = Vec::from_iter(rows.into_values());
+        rows.sort_by_key(|row| !row.results().any(CaseResult::fails_the_run));
+        let page = Page { drivers, statuses, rows };
         visible(&page.render().expect("writing to memory cannot fail"))
     }
 }

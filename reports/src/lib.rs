@@ -1,8 +1,9 @@
-//! Test results as terminal text, JSON, JUnit and HTML, and baselines of known failures.
+//! Results and findings as text, JSON, JUnit, SARIF and HTML, and baselines of known failures.
 
 #![forbid(unsafe_code)]
 
 mod baseline;
+mod findings;
 mod html;
 mod junit;
 mod model;
@@ -10,6 +11,7 @@ mod terminal;
 mod text;
 
 pub use baseline::Baseline;
+pub use findings::Findings;
 pub use model::{CaseResult, Class, Failure, Mode, Results, Status, Step};
 
 /// A stored file that cannot be read.

@@ -11,16 +11,46 @@ use walkdir::WalkDir;
 use zesim_conformance::output;
 
 static DRIVER: &[u8] = include_bytes!(env!("ZESIM_DRIVER_LIBRARY"));
+static RELAY: &[u8] = include_bytes!(env!("ZESIM_RELAY_LIBRARY"));
+static PYTEST_PLUGIN: &[u8] = include_bytes!("../python/zesim_pytest.py");
 static SUITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../cases");
-
-const DRIVER_NAME: &str = "libze_sim.so";
 
 /// Contents, by their path in a folder.
 type Files<'a> = BTreeMap<&'a Path, &'a [u8]>;
 
 /// The path of `libze_sim.so`.
 pub fn driver() -> Result<PathBuf> {
-    Ok(unpacked("driver", &Files::from([(DRIVER_NAME.as_ref(), DRIVER)]))?.join(DRIVER_NAME))
+    unpacked_alone("driver", "libze_sim.so", DRIVER)
+}
+
+/// The path of `libze_relay.so`.
+pub fn relay() -> Result<PathBuf> {
+    unpacked_alone("relay", "libze_relay.so", RELAY)
+}
+
+pub fn pytest_plugin() -> Result<PathBuf> {
+    unpacked_alone("python", "zesim_pytest.py", PYTEST_PLUGIN)
+}
+
+fn unpacked_alone(kind: &str, name: &str, contents: &[u8]) -> Result<PathBuf> {
+    Ok(unpacked(kind, &Files::from([(name.as_ref(), contents)]))?.join(name))
+}
+
+/// A cache folder in which each name is a symbolic link to its file.
+pub fn linked(links: &[(&str, PathBuf)]) -> Result<PathBuf> {
+    let sum = crc32fast::hash(format!("{links:?}").as_bytes());
+    let folder = cache()?.join(format!("loader-{sum:08x}"));
+    for (name, file) in links {
+        let link = folder.join(name);
+        if !fs::read_link(&link).is_ok_and(|found| found == *file) {
+            let staged = fs::create_dir_all(&folder).and_then(|()| {
+                tempfile::Builder::new().make_in(&folder, |at| std::os::unix::fs::symlink(file, at))
+            });
+            let made = staged.and_then(|staged| Ok(staged.persist(&link)?));
+            made.with_context(|| format!("cannot create {}", link.display()))?;
+        }
+    }
+    Ok(folder)
 }
 
 /// The folder of the built-in suite.

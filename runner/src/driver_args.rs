@@ -30,7 +30,7 @@ impl DriverArgs {
     }
 
     pub fn target(&self) -> Result<Target> {
-        if self.has_quirks() && matches!(self.driver, Driver::System | Driver::IntelOffline) {
+        if self.has_quirks() && self.driver.is_real() {
             let message = "--quirk changes the simulator, so it needs --driver sim\n";
             return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message).into());
         }

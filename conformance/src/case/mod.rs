@@ -10,6 +10,7 @@ mod lines;
 mod load;
 mod memory;
 mod programs;
+mod replay;
 mod step;
 mod validate;
 
@@ -23,6 +24,7 @@ pub use input::{Constant, Input, InputError, Replacement};
 pub use load::LoadError;
 pub use memory::*;
 pub use programs::*;
+pub use replay::{Pointer, RawArgument, Replay, Snapshot, Variable};
 pub use step::{Action, Step};
 pub use zesim_control::ModuleFormat as Format;
 
@@ -151,6 +153,15 @@ impl Case {
         let beside = folder.join(&name);
         let elsewhere = self.search.iter().map(|search| folder.join(search).join(&name));
         std::iter::once(beside.clone()).chain(elsewhere).find(|it| it.exists()).unwrap_or(beside)
+    }
+
+    /// Gives the case another path, from which it still finds its files.
+    pub fn move_to(&mut self, path: PathBuf) -> std::io::Result<()> {
+        let home = std::path::absolute(&self.path)?.with_file_name("");
+        let search = self.search.iter().map(|folder| home.join(folder));
+        self.search = std::iter::once(home.clone()).chain(search).collect();
+        self.path = path;
+        Ok(())
     }
 
     /// The variables that the process which runs the case must have.

@@ -1,7 +1,7 @@
 //! A step: one action, and what must come of it.
 
 use super::forms::{is_default, parse_scalar};
-use super::{Expect, Requirements, calls, memory, programs};
+use super::{Expect, Requirements, calls, memory, programs, replay};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, MapAccess, Visitor};
 use serde::ser::SerializeMap;
@@ -37,7 +37,7 @@ impl Step {
     pub(crate) fn reads(&self) -> bool {
         match &self.action {
             Action::Launch(launch) => launch.args.iter().any(memory::Argument::expects),
-            Action::Read(_) => true,
+            Action::Read(_) | Action::Replay(_) => true,
             _ => false,
         }
     }
@@ -104,6 +104,7 @@ actions! {
     global_pointer => GlobalPointer(calls::GlobalPointer) [size],
     destroy => Destroy(calls::Destroy) [],
     launch => Launch(memory::Launch) [],
+    replay => Replay(replay::Replay) [],
     allocate => Allocate(memory::Allocate) [],
     copy => Copy(memory::MemoryCopy) [],
     read => Read(memory::Read) [],

@@ -4,7 +4,9 @@ mod checked;
 mod inputs;
 mod programs;
 
-use super::{Action, Argument, Case, Code, Create, Data, Destroy, Expect, Launch, Parameter, Step};
+use super::{
+    Action, Argument, Case, Code, Create, Data, Destroy, Expect, Launch, Parameter, Replay, Step,
+};
 use checked::{Checked, each, require, valid, within};
 use inputs::{constants, has_values, input};
 
@@ -78,6 +80,7 @@ fn arguments(case: &Case, action: &Action) -> Checked {
         }
         Action::Destroy(it) => destroy(it),
         Action::Launch(it) => launch(it),
+        Action::Replay(it) => replay(case, it),
         Action::Allocate(it) => has_values(it.data()),
         Action::Read(it) => has_values(it.data()),
         _ => programs::arguments(case, action),
@@ -135,6 +138,24 @@ fn launch(launch: &Launch) -> Checked {
     let divides = items.iter().zip(group).all(|(items, group)| items % group == 0);
     require(divides, "group", "`items` must be a multiple of `group` in each dimension")?;
     each("args", &launch.args, argument)
+}
+
+fn replay(case: &Case, replay: &Replay) -> Checked {
+    each("args", &replay.args, |it| {
+        require(it.bytes.is_none() || it.local.is_none(), "", "give either `bytes` or `local`")
+    })?;
+    each("buffers", &replay.buffers, |buffer| {
+        require(buffer.size > 0, "size", "a buffer cannot be empty")?;
+        [("before", &buffer.before), ("after", buffer.expected())].iter().try_for_each(
+            |(key, file)| {
+                require(
+                    case.resolve(file).is_file(),
+                    key,
+                    format!("there is no file {}", file.display()),
+                )
+            },
+        )
+    })
 }
 
 fn argument(argument: &Argument) -> Checked {

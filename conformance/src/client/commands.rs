@@ -84,6 +84,15 @@ impl Client<'_> {
         ze!(self, zeKernelSetGroupSize(kernel, x, y, z), "{x}, {y}, {z}")
     }
 
+    pub(crate) fn set_offset(&self, kernel: ze_kernel_handle_t, [x, y, z]: [u32; 3]) -> Called {
+        ze!(self, zeKernelSetGlobalOffsetExp(kernel, x, y, z), "{x}, {y}, {z}")
+    }
+
+    /// Lets the kernel follow pointers to host, device and shared memory.
+    pub(crate) fn allow_indirect_access(&self, kernel: ze_kernel_handle_t) -> Called {
+        ze!(self, zeKernelSetIndirectAccess(kernel, 0b111))
+    }
+
     pub(crate) fn launch(
         &self,
         device: usize,

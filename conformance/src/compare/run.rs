@@ -1,6 +1,7 @@
 //! One run of the program under `zesim exec`, with the runtime's trace switched on.
 
 use super::trace::Trace;
+use crate::harness::Driver;
 use crate::journal::summary::Summary;
 use crate::notice::counted;
 use anyhow::{Context, Result, bail};
@@ -35,6 +36,7 @@ pub struct Runner<'a> {
     variables: &'a [(&'static str, OsString)],
     /// Output lines that hold one of these texts are not compared.
     ignored: &'a [String],
+    driver: &'a Driver,
     /// What has been read from standard input, so that both runs get it.
     input: Arc<Mutex<Vec<u8>>>,
 }
@@ -44,15 +46,16 @@ impl<'a> Runner<'a> {
         program: &'a [OsString],
         variables: &'a [(&'static str, OsString)],
         ignored: &'a [String],
+        driver: &'a Driver,
     ) -> Self {
-        Self { program, variables, ignored, input: Arc::default() }
+        Self { program, variables, ignored, driver, input: Arc::default() }
     }
 
     pub fn run(&self, force_link: bool) -> Result<Run> {
         let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
         let (summary, pipe) = (folder.path().join("summary.json"), folder.path().join("trace"));
         let mut command = Command::new(env::current_exe()?);
-        command.arg("exec").arg("--summary").arg(&summary);
+        command.arg("exec").arg("--summary").arg(&summary).arg(format!("--driver={}", self.driver));
         command.args(force_link.then_some("--force-link")).arg("--").args(self.program);
         command.envs(self.variables.iter().cloned()).env_remove("SYCL_FORCE_LINK");
 

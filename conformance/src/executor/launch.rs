@@ -65,7 +65,7 @@ impl Session<'_> {
         Ok(Bound { argument, data: self.valid(argument.data())?, buffer })
     }
 
-    fn valid<T>(&self, values: Result<T, String>) -> Result<T, Stop> {
+    pub(super) fn valid<T>(&self, values: Result<T, String>) -> Result<T, Stop> {
         values.map_err(|error| self.fail_at("", "a mistake in the case", "valid values", error))
     }
 
@@ -151,7 +151,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn cannot_execute(&mut self) {
+    pub(super) fn cannot_execute(&mut self) {
         self.note("not executed: the driver executes nothing".to_owned());
         self.unexecuted = self.unexecuted.or(Some(self.line("")));
     }

@@ -1,5 +1,6 @@
 //! Takes a case's steps on a driver, and stops at the first expectation that does not hold.
 
+mod agreement;
 mod checks;
 mod launch;
 mod lookups;
@@ -8,6 +9,7 @@ mod names;
 mod objects;
 mod programs;
 mod queries;
+mod replay;
 mod values;
 
 use crate::case::{Action, Expect, Requirements, Step};
@@ -125,6 +127,7 @@ impl Session<'_> {
             Action::BuildLog(it) => self.build_log(it, expect),
             Action::NativeBinary(it) => self.native_binary(it, expect),
             Action::Launch(it) => self.launch(it, expect),
+            Action::Replay(it) => self.replay(it, expect),
             Action::Allocate(it) => self.allocate(it, expect),
             Action::Copy(it) => self.copy(it, expect),
             Action::Read(it) => self.read_buffer(it, expect),

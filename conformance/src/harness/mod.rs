@@ -1,6 +1,7 @@
 //! Runs a case in a process of its own, so that a driver that crashes, exits or hangs costs one case.
 
 mod process;
+mod simulator;
 mod target;
 pub mod worker;
 

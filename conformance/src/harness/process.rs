@@ -21,6 +21,8 @@ pub struct Run {
     /// Standard output and standard error.
     pub output: String,
     pub elapsed: Duration,
+    /// How long after its start the process last told of anything.
+    pub last_heard: Duration,
 }
 
 pub enum Ending {
@@ -51,7 +53,7 @@ impl Target {
             .stdout(output.try_clone()?)
             .stderr(output.try_clone()?);
 
-        let started = Instant::now();
+        let (started, created) = (Instant::now(), messages.as_file().metadata()?.modified()?);
         let mut child = command.spawn().context("cannot start a process for the case")?;
         let status = child.wait_timeout(self.timeout)?;
         if status.is_none() {
@@ -60,6 +62,8 @@ impl Target {
         }
         let elapsed = started.elapsed();
 
+        let written = messages.as_file().metadata()?.modified()?;
+        let last_heard = written.duration_since(created).unwrap_or_default();
         let (mut events, mut outcome) = (Vec::new(), None);
         let sent = fs::read(messages.path())?;
         for message in serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok)
@@ -69,7 +73,13 @@ impl Target {
                 Message::Outcome(last) => outcome = Some(last),
             }
         }
-        Ok(Run { ending: ending(status, outcome), events, output: tail(output)?, elapsed })
+        Ok(Run {
+            ending: ending(status, outcome),
+            events,
+            output: tail(output)?,
+            elapsed,
+            last_heard,
+        })
     }
 }
 

@@ -3,13 +3,18 @@
 use crate::Library;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
+use zesim_control::relay::DRIVERS;
 use zesim_control::{Quirk, Quirks, Settings};
 
 const SYSTEM_LOADER: &str = "libze_loader.so.1";
 const INTEL_DRIVER: &str = "libze_intel_gpu.so.1";
+/// Those that a loader looks for.
+const SYSTEM_DRIVERS: [&str; 3] =
+    [INTEL_DRIVER, "libze_intel_gpu_legacy1.so.1", "libze_intel_npu.so.1"];
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// With these, Intel's driver compiles and links without hardware, and executes nothing.
@@ -36,6 +41,7 @@ pub enum Driver {
     File(PathBuf),
 }
 
+#[derive(Clone)]
 pub struct Target {
     /// The driver's name in reports.
     pub label: String,
@@ -47,15 +53,56 @@ pub struct Target {
     pub options: Vec<String>,
 }
 
+impl Driver {
+    /// The library behind the name, which for `system` is the first that a loader would find.
+    pub fn library(&self, simulator: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
+        let loads = |name: &&&str| {
+            // SAFETY: the user is about to run this driver. It stays loaded, as drivers expect.
+            unsafe { libloading::Library::new(**name) }.map(std::mem::forget).is_ok()
+        };
+        let listed = std::env::var(DRIVERS).unwrap_or_default();
+        match (self, listed.split(',').find(|file| !file.is_empty())) {
+            (Self::Sim, _) => simulator(),
+            (Self::System, Some(file)) => Ok(file.into()),
+            (Self::System, None) => SYSTEM_DRIVERS
+                .iter()
+                .find(loads)
+                .map(PathBuf::from)
+                .with_context(|| format!("there is no driver here, such as {INTEL_DRIVER}")),
+            (Self::IntelOffline, _) => Ok(INTEL_DRIVER.into()),
+            (Self::File(path), _) => existing(path),
+        }
+    }
+
+    /// What it needs in the environment. The user's own value, such as another product, wins.
+    pub fn variables(&self) -> Vec<(&'static str, OsString)> {
+        let defaults = INTEL_OFFLINE.iter().filter(|_| *self == Self::IntelOffline);
+        defaults.map(|&(name, it)| (name, std::env::var_os(name).unwrap_or(it.into()))).collect()
+    }
+
+    /// Whether it is known not to be the simulator. A file may be a copy of that.
+    pub fn is_real(&self) -> bool {
+        matches!(self, Self::System | Self::IntelOffline)
+    }
+}
+
+impl fmt::Display for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Sim => f.write_str("sim"),
+            Self::System => f.write_str("system"),
+            Self::IntelOffline => f.write_str("intel-offline"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
 impl Choice {
     /// `simulator` gives the path of our own driver, and is called only if that is the choice.
     pub fn target(&self, simulator: impl FnOnce() -> Result<PathBuf>) -> Result<Target> {
-        let (name, file) = match &self.driver {
-            Driver::Sim => ("sim".into(), Some(simulator()?)),
-            Driver::System => ("system".into(), None),
-            Driver::IntelOffline => ("intel-offline".into(), Some(INTEL_DRIVER.into())),
-            Driver::File(path) => (path.display().to_string(), Some(existing(path)?)),
-        };
+        let name = self.driver.to_string();
+        let file =
+            (self.driver != Driver::System).then(|| self.driver.library(simulator)).transpose()?;
         let mut target = Target {
             label: name.clone(),
             library: file.clone().map_or(Library::Loader(SYSTEM_LOADER.into()), Library::Driver),
@@ -66,18 +113,13 @@ impl Choice {
         if self.driver != Driver::Sim {
             target.add_option("--driver", name);
         }
-        if self.driver == Driver::IntelOffline {
-            // The user's own value, such as another product, wins.
-            for (name, default) in INTEL_OFFLINE {
-                target.set(name, std::env::var_os(name).unwrap_or(default.into()));
-            }
-        }
+        self.driver.variables().into_iter().for_each(|(name, value)| target.set(name, value));
         if let Some(loader) = &self.loader {
             target.library = Library::Loader(existing(loader)?);
             target.label += &format!(" through {}", loader.display());
             target.add_option("--loader", loader.display());
             if let Some(file) = file {
-                target.set("ZE_ENABLE_ALT_DRIVERS", file);
+                target.set(DRIVERS, file);
             }
         }
         if !self.quirks.is_empty() {
@@ -94,7 +136,7 @@ impl Choice {
 }
 
 impl Target {
-    fn set(&mut self, variable: &str, value: impl Into<OsString>) {
+    pub(super) fn set(&mut self, variable: &str, value: impl Into<OsString>) {
         self.variables.push((variable.to_owned(), value.into()));
     }
 

@@ -1,103 +1,106 @@
 //! The journal of one run, from its creation to what is written and said about it.
 
 use super::history::History;
-use super::invocation::Invocation;
-use super::recording;
+use super::invocation::{Invocation, variable};
+use super::recording::Recording;
 use super::summary::Summary;
+use super::suppressed::{self, Tally};
+use super::{Relay, Request, ctest};
+use crate::harness::{DEFAULT_TIMEOUT, Target};
 use crate::notice::{Notice, counted};
-use anyhow::{Context, Result, ensure};
-use std::fs;
+use crate::output;
+use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use tempfile::TempDir;
 use zesim_control::journal::{Journal, Options};
+use zesim_control::relay::{DRIVERS, Orders};
 use zesim_control::{Fault, Settings, attachment};
+use zesim_reports::Findings;
 
-/// What the user wants to learn from a run.
-#[derive(Clone, Default)]
-pub struct Request {
-    pub summary: Option<PathBuf>,
-    /// The folder for a recording.
-    pub record: Option<PathBuf>,
-    pub trace: bool,
-    pub expect_modules: Option<usize>,
-    pub expect_inputs: Option<Vec<usize>>,
-}
+/// The relay's journal, inside the simulator's.
+const RELAYED: &str = "relayed";
 
 pub struct Session {
     request: Request,
     invocation: Invocation,
     journal: Journal,
+    /// If there is one, it has the calls, and the other only the findings.
+    relayed: Option<Journal>,
+    /// For a second opinion on the calls that another driver fails.
+    simulator: Option<Target>,
     folder: TempDir,
 }
 
-impl Request {
-    /// Points `command`, which is otherwise ready, at a new journal.
-    pub fn start(&self, command: &mut Command) -> Result<Session> {
-        self.check_destinations()?;
-        let counts = self.expect_modules.is_some() || self.expect_inputs.is_some();
-        let options = Options {
-            module_calls: self.summary.is_some() || self.record.is_some() || self.trace || counts,
-            inputs: self.record.is_some(),
-            trace: self.trace,
-        };
-        let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
-        let journal = Journal::create(folder.path(), options)
-            .with_context(|| format!("cannot write to {}", folder.path().display()))?;
-        command.env(Settings::JOURNAL, folder.path());
-        Ok(Session { request: self.clone(), invocation: Invocation::of(command), journal, folder })
-    }
-
-    /// A wrong path should show before a long run, not after it.
-    fn check_destinations(&self) -> Result<()> {
-        if let Some(folder) = &self.record {
-            fs::create_dir_all(folder)
-                .and_then(|()| tempfile::tempfile_in(folder))
-                .with_context(|| format!("cannot record to {}", folder.display()))?;
-        }
-        if let Some(file) = &self.summary {
-            let cannot = || format!("cannot write {}", file.display());
-            ensure!(!file.is_dir(), "{}: it is a folder", cannot());
-            if !file.exists() {
-                let file = std::path::absolute(file).with_context(cannot)?;
-                tempfile::tempfile_in(file.parent().unwrap_or(&file)).with_context(cannot)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// How the modules miss the expected counts, if they do.
-    fn miscount(&self, summary: &Summary) -> Option<String> {
-        let found: Vec<_> = summary.modules.iter().map(|module| module.inputs).collect();
-        let sorted = |counts: &[usize]| {
-            let mut counts = counts.to_vec();
-            counts.sort_unstable();
-            counts
-        };
-        let expected = match (self.expect_modules, &self.expect_inputs) {
-            (Some(count), _) if count != found.len() => format!("--expect-modules is {count}"),
-            (_, Some(counts)) if sorted(counts) != sorted(&found) => {
-                format!("--expect-inputs is {counts:?}")
-            }
-            _ => return None,
-        };
-        let modules = counted(found.len(), "module");
-        Some(format!("{expected}, but the program created {modules}, with inputs {found:?}"))
-    }
-}
-
 impl Session {
-    /// Writes what was asked for. The run fails if any notice is an error.
-    pub fn finish(self) -> Result<Vec<Notice>> {
-        let history = History::new(self.journal.entries().context("cannot read the journal")?);
-        let summary = Summary::new(&history);
-        let summarised = self.request.summary.as_ref().map(|file| summary.write(file));
-        let recorded = self.request.record.as_ref().map(|folder| self.record(&history, folder));
-        summarised.transpose()?;
+    /// Points `command`, which is otherwise ready, at a new journal.
+    pub fn start(request: Request, relay: Option<Relay>, command: &mut Command) -> Result<Self> {
+        request.check_destinations()?;
+        let invocation = Invocation::of(command)?;
+        let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
+        let create = |path: &Path, options| {
+            Journal::create(path, options)
+                .with_context(|| format!("cannot write to {}", path.display()))
+        };
+        let journal = create(
+            folder.path(),
+            if relay.is_some() { Options::default() } else { request.options() },
+        )?;
+        command.env(Settings::JOURNAL, folder.path());
 
-        let mut notices = Vec::from_iter(recorded.transpose()?);
+        let (mut relayed, mut simulator) = (None, None);
+        if let Some(relay) = relay {
+            let orders = Orders {
+                driver: variable(command, DRIVERS).unwrap_or_default().into(),
+                journal: folder.path().join(RELAYED),
+                faults: invocation.faults.iter().map(Fault::to_string).collect(),
+                launches: request.launches.clone(),
+            };
+            relayed = Some(create(&orders.journal, request.options())?);
+            simulator = relay.simulator.map(|it| Target::plain_simulator(&it, DEFAULT_TIMEOUT));
+            command.env(Orders::VARIABLE, serde_json::to_string(&orders)?);
+            command.env(DRIVERS, relay.library).env_remove(Settings::FAIL);
+        }
+        Ok(Self { request, invocation, journal, relayed, simulator, folder })
+    }
+
+    /// Whether any process of the program has loaded the driver.
+    pub fn is_attached(&self) -> bool {
+        let folder = self.folder.path();
+        attachment::is_marked(folder) || attachment::is_marked(&folder.join(RELAYED))
+    }
+
+    /// Writes what was asked for. The run fails if any notice is an error.
+    pub fn finish(self, status: ExitStatus) -> Result<Vec<Notice>> {
+        let entries = self.relayed.iter().chain([&self.journal]).map(Journal::entries);
+        let entries = entries.collect::<Result<Vec<_>, _>>().context("cannot read the journal")?;
+        let mut history = History::new(entries.into_iter().flatten().collect());
+        ctest::name_tests(&mut history.reports, &self.invocation.arguments);
+        let tallies = suppressed::tallies(&self.invocation.suppressions, &history);
+        let summary = Summary::new(&history, &tallies);
+        let miscount = self.request.miscount(&summary);
+        let failure = miscount
+            .clone()
+            .or((!status.success()).then(|| format!("the program ended with {status}")));
+
+        // One output that fails must not cost the others.
+        let Request { summary: summary_file, record, report, write_suppressions, .. } =
+            &self.request;
+        let written = [
+            summary_file.as_ref().map(|file| summary.write(file).map(|()| Vec::new())),
+            record.as_ref().map(|folder| self.record(&history, folder)),
+            report.as_ref().map(|it| self.report(&history, failure, it).map(|()| Vec::new())),
+            write_suppressions.as_ref().map(|file| {
+                output::write(file, suppressed::file(&tallies, &history))?;
+                Ok(vec![Notice::Status(format!("wrote {}", file.display()))])
+            }),
+        ];
+        let told =
+            |it: Result<_>| it.unwrap_or_else(|error| vec![Notice::Error(format!("{error:#}"))]);
+        let mut notices = Vec::from_iter(written.into_iter().flatten().flat_map(told));
         notices.extend(self.invocation.faults.iter().map(|fault| strikes(fault, &history)));
-        notices.extend(self.request.miscount(&summary).map(Notice::Error));
+        notices.extend(tallies.iter().map(Tally::notice));
+        notices.extend(miscount.map(Notice::Error));
         let errors = Vec::from_iter(history.reports.iter().filter(|report| report.is_error()));
         if let Some(first) = errors.first() {
             let problems = counted(errors.len(), "problem");
@@ -108,18 +111,29 @@ impl Session {
         Ok(notices)
     }
 
-    /// Whether any process of the program has loaded the driver.
-    pub fn is_attached(&self) -> bool {
-        attachment::is_marked(self.folder.path())
+    fn record(&self, history: &History, folder: &Path) -> Result<Vec<Notice>> {
+        let recording = Recording {
+            history,
+            journal: self.relayed.as_ref().unwrap_or(&self.journal),
+            invocation: &self.invocation,
+            simulator: self.simulator.as_ref(),
+        };
+        let written = recording
+            .write(folder)
+            .with_context(|| format!("cannot record to {}", folder.display()))?;
+        let recorded =
+            written.cases.iter().map(|it| Notice::Status(format!("recorded {}", it.display())));
+        let nothing = "nothing was recorded: the program created no module";
+        let nothing = written.cases.is_empty().then(|| Notice::Warning(nothing.into()));
+        Ok(recorded.chain(nothing).chain(written.notices).collect())
     }
 
-    fn record(&self, history: &History, folder: &Path) -> Result<Notice> {
-        let written = recording::write(history, &self.journal, &self.invocation, folder)
-            .with_context(|| format!("cannot record to {}", folder.display()))?;
-        Ok(match written {
-            Some(case) => Notice::Status(format!("recorded {}", case.display())),
-            None => Notice::Warning("nothing was recorded: the program created no module".into()),
-        })
+    fn report(&self, history: &History, failure: Option<String>, folder: &Path) -> Result<()> {
+        let (command_line, reports) = (&self.invocation.command_line, &history.reports);
+        let findings = Findings { command_line, failure, reports, root: std::env::current_dir()? };
+        output::write(&folder.join("junit.xml"), findings.to_junit())?;
+        output::write(&folder.join("findings.sarif"), findings.to_sarif())?;
+        output::write(&folder.join("index.html"), findings.to_html())
     }
 }
 
@@ -137,9 +151,8 @@ fn strikes(fault: &Fault, history: &History) -> Notice {
 pub fn record_in(folder: &Path, run: impl FnOnce(&Path) -> Result<()>) -> Result<Option<PathBuf>> {
     let scratch = tempfile::tempdir()?;
     let options = Options { module_calls: true, inputs: true, trace: false };
-    let journal = Journal::create(scratch.path(), options)?;
+    let journal = &Journal::create(scratch.path(), options)?;
     run(scratch.path())?;
-    let invocation =
-        Invocation { command_line: "a case".to_owned(), device: None, faults: Vec::new() };
-    recording::write(&History::new(journal.entries()?), &journal, &invocation, folder)
+    let (history, invocation) = (&History::new(journal.entries()?), &Invocation::default());
+    Ok(Recording { history, journal, invocation, simulator: None }.write(folder)?.cases.pop())
 }

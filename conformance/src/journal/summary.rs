@@ -1,6 +1,7 @@
 //! The JSON that `--summary` writes.
 
 use super::history::{History, Injected, ModuleCall};
+use super::suppressed::Tally;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -20,6 +21,8 @@ pub struct Summary {
     pub dynamic_links: Vec<DynamicLink>,
     pub reports: Vec<Report>,
     injected: Vec<Injected>,
+    #[serde(default)]
+    suppressions: Vec<Tally>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,13 +59,14 @@ pub struct DynamicLink {
 }
 
 impl Summary {
-    pub(super) fn new(history: &History) -> Self {
+    pub(super) fn new(history: &History, suppressions: &[Tally]) -> Self {
         Self {
             version: VERSION,
             modules: history.calls.iter().filter_map(Module::new).collect(),
             dynamic_links: history.calls.iter().filter_map(DynamicLink::new).collect(),
             reports: history.reports.clone(),
             injected: history.injected.clone(),
+            suppressions: suppressions.to_vec(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The ways to make a case smaller without touching its SPIR-V.
 
+use super::launch_edits;
 use super::workspace::Workspace;
 use crate::Case;
 use crate::case::{Action, Code, Create, Expect, Input, Step};
@@ -10,8 +11,11 @@ use std::ops::Range;
 #[derive(Clone, Copy)]
 pub struct CaseEdit(fn(&mut Case, &mut dyn FnMut() -> bool));
 
-pub const CASE_EDITS: [(&str, CaseEdit); 6] = [
+pub const CASE_EDITS: [(&str, CaseEdit); 9] = [
     ("steps", CaseEdit(steps)),
+    ("work-items", CaseEdit(launch_edits::work_items)),
+    ("buffers", CaseEdit(launch_edits::buffers)),
+    ("the ends of buffers", CaseEdit(launch_edits::buffer_tails)),
     ("expectations", CaseEdit(expectations)),
     ("inputs", CaseEdit(inputs)),
     ("flags", CaseEdit(flags)),

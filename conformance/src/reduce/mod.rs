@@ -1,29 +1,28 @@
 //! Shrinks a failing case, and writes it with a reproducer in C.
 
 mod case_edits;
+mod control;
+mod job;
+mod launch_edits;
 mod module_edits;
 mod oracle;
+mod patience;
+mod preparation;
 mod reproducer;
 mod rewrite;
 mod shrink;
 mod symptom;
 mod workspace;
 
-use crate::harness::Target;
-use crate::notice::{Listener, Notice};
+pub use job::Reduction;
+
+use crate::notice::Notice;
 use crate::{Case, output};
 use anyhow::{Context, Result, bail};
 use oracle::Oracle;
 use std::fs;
 use std::path::{Path, PathBuf};
 use workspace::{Form, Workspace};
-
-pub struct Reduction<'a> {
-    pub target: &'a Target,
-    /// Our own driver, which tells a driver's bug from a mistake in the case.
-    pub simulator: &'a Path,
-    pub listener: Listener<'a>,
-}
 
 pub struct Reduced {
     /// The size of the case in words, before and after.
@@ -39,15 +38,19 @@ impl Reduction<'_> {
     pub fn run(&self, path: &Path, folder: &Path) -> Result<Reduced> {
         let original = Case::load(find_case(path)?)?;
         let mut workspace = Workspace::new()?;
-        let (mut oracle, case) =
-            Oracle::start(self.target, self.simulator, self.listener, &mut workspace, &original)?;
+        let (mut oracle, case) = Oracle::start(self, &mut workspace, &original)?;
         // A wrong path should show before a long run, not after it.
         fs::create_dir_all(folder)
             .and_then(|()| tempfile::tempfile_in(folder))
             .with_context(|| format!("cannot write to {}", folder.display()))?;
 
         let before = workspace.measure(&case);
-        let mut case = shrink::shrink(case, &mut oracle, &mut workspace, self.listener)?;
+        let mut case = loop {
+            let smallest = shrink::shrink(case.clone(), self, &mut oracle, &mut workspace)?;
+            if oracle.confirms(&workspace.save(&smallest)?)? {
+                break smallest;
+            }
+        };
         let title = original.title.trim_start_matches("Reduced from: ");
         case.title = format!("Reduced from: {title}");
         let sizes = [before, workspace.measure(&case)];
@@ -67,11 +70,13 @@ impl Reduction<'_> {
     ) -> Result<Case> {
         // Text does not keep the numbers of ids, and a driver's bug can depend on them.
         let rehearsal = tempfile::tempdir()?;
-        if oracle.shows_symptom(&workspace.export(case, rehearsal.path(), Form::Text)?)? {
+        if oracle.failure(&workspace.export(case, rehearsal.path(), Form::Text)?)?.is_some() {
             return workspace.export(case, folder, Form::Text);
         }
         let warning = "the failure needs the exact bytes, so the case uses them and not the text";
-        (self.listener)(Notice::Warning(warning.into()));
+        if !self.is_interrupted() {
+            self.tell(Notice::Warning(warning.into()));
+        }
         workspace.export(case, folder, Form::BinaryBesideText)
     }
 
@@ -86,7 +91,7 @@ impl Reduction<'_> {
             Ok(source) => output::write(&path, source).map(|()| Some(path)),
             Err(reason) => {
                 let warning = format!("{} is not written: {reason:#}", path.display());
-                (self.listener)(Notice::Warning(warning));
+                self.tell(Notice::Warning(warning));
                 Ok(None)
             }
         }

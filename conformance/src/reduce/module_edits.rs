@@ -35,9 +35,10 @@ pub const MODULE_EDITS: &[ModuleEdit] = &[
 ];
 
 impl ModuleEdit {
-    /// `None` if nothing changes, or if the result would not be sound.
-    pub fn apply(&self, module: &Module, sites: Range<usize>) -> Option<Module> {
-        let mut rewrite = Rewrite::new(module);
+    /// `None` if nothing changes, or if the result would not be sound. A value that is
+    /// removed gives way to a `blank` one.
+    pub fn apply(&self, module: &Module, sites: Range<usize>, blank: Op) -> Option<Module> {
+        let mut rewrite = Rewrite::new(module, blank);
         (self.sites)(module)[sites].iter().for_each(|&site| (self.change)(&mut rewrite, site));
         let edited = Module::from_words(rewrite.finish()).ok()?;
         (edited.words()[HEADER_WORDS..] != module.words()[HEADER_WORDS..]).then_some(edited)

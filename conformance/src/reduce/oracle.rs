@@ -1,27 +1,33 @@
 //! Decides whether a smaller case still shows the failure.
 
+use super::control::{self, last_launch};
+use super::job::Reduction;
+use super::patience::{self, MOST_TRIES, SAMPLES};
+use super::preparation::{end_at, launch_on_module, settle_expectations};
 use super::reproducer::Setting;
 use super::symptom::Symptom;
 use super::workspace::{Workspace, is_plain_call};
-use crate::case::{Action, Code, Expect, Step};
 use crate::harness::{Ending, Run, Target};
-use crate::journal;
-use crate::notice::{Listener, Notice};
-use crate::{Case, Event, Library, Mode, Outcome, Verdict};
+use crate::notice::Notice;
+use crate::{Case, Event, Mode, Outcome, Verdict, journal};
 use anyhow::{Result, bail};
 use std::collections::HashSet;
-use std::path::Path;
+use std::time::Instant;
 use zesim_control::Settings;
 
 pub struct Oracle<'a> {
-    target: &'a Target,
-    /// The simulator without quirks, if the first case passes there. Each smaller case must then
-    /// pass too, so that the driver's bug cannot turn into a mistake in the case.
-    control: Option<Target>,
+    job: &'a Reduction<'a>,
+    /// The driver, with a shorter time limit if the failure is a hang.
+    target: Target,
+    simulator: Target,
+    /// Whether the first case passes on the simulator, so that each smaller one must.
+    is_controlled: bool,
     mode: Mode,
     symptom: Symptom,
     is_simulator: bool,
     executes: bool,
+    /// How often to run a case before it counts as not failing.
+    tries: usize,
     rejected: HashSet<String>,
     runs: usize,
 }
@@ -29,60 +35,85 @@ pub struct Oracle<'a> {
 impl<'a> Oracle<'a> {
     /// Finds the failure, and returns the case up to it with its inputs in `workspace`.
     pub fn start(
-        target: &'a Target,
-        simulator: &Path,
-        listener: Listener,
+        job: &'a Reduction,
         workspace: &mut Workspace,
         original: &Case,
     ) -> Result<(Self, Case)> {
-        let (mode, run, symptom) = first_failure(target, original)?;
+        let simulator = Target::plain_simulator(job.simulator, job.target.timeout);
+        let corrected = control::corrected(&simulator, original, workspace)?;
+        let found = corrected.and_then(|case| Some((first_failure(job, &case).ok()?, case)));
+        let ((mode, run, symptom), mut case) = match found {
+            Some(found) => found,
+            None => (first_failure(job, original)?, original.clone()),
+        };
         let (step, subject) = (symptom.step + 1, symptom.subject());
-        listener(Notice::Progress(format!("in mode {mode}, step {step} goes wrong: {subject}")));
+        job.tell(Notice::Progress(format!("in mode {mode}, step {step} goes wrong: {subject}")));
         let is_simulator =
             run.events.iter().any(|it| matches!(it, Event::Connected { simulator: true, .. }));
-        let mut case = original.clone();
         case.modes = vec![mode];
         case.steps.iter_mut().for_each(|step| settle_expectations(step, is_simulator));
         end_at(&mut case, symptom.step);
-        let executes = !run.events.contains(&Event::MarkersSought);
-        let rejected = HashSet::new();
         let mut oracle = Self {
-            target,
-            control: None,
+            job,
+            target: job.target.clone(),
+            simulator,
+            is_controlled: false,
             mode,
             symptom,
             is_simulator,
-            executes,
-            rejected,
+            executes: !run.events.contains(&Event::MarkersSought),
+            tries: MOST_TRIES,
+            rejected: HashSet::new(),
             runs: 1,
         };
 
         let mut case = workspace.import(&case)?;
-        if !oracle.accepts(&case, workspace)? {
+        if matches!(run.ending, Ending::TimedOut) {
+            let limit =
+                patience::limit(&run, &oracle.simulator.run(&case, mode)?).min(job.target.timeout);
+            job.tell(Notice::Progress(format!(
+                "a run that takes over {limit:.1?} now counts as hung"
+            )));
+            oracle.target.timeout = limit;
+        }
+        if !oracle.learn_flakiness(&case)? {
             bail!("{} does not fail in the same way twice", original.path.display());
         }
         if !case.steps.iter().all(|step| is_plain_call(&step.action)) {
-            case = oracle.as_plain_calls(&case, simulator, workspace)?.unwrap_or(case);
+            case = oracle.as_plain_calls(&case, workspace)?.unwrap_or(case);
         }
-        let control = plain_simulator(simulator, target);
-        if passes(&control.run(&case, mode)?) {
-            oracle.control = Some(control);
-        } else {
-            let note = "the simulator fails this case too, so check that the result is fair";
-            listener(Notice::Note(note.into()));
+        match control::vet(&oracle.simulator, &case, mode, workspace)? {
+            Ok(vetted) => (case, oracle.is_controlled) = (vetted, true),
+            Err(why) => job.tell(Notice::Note(format!("{why}, so check that the result is fair"))),
         }
-        Ok((oracle, case))
+        Ok((oracle, workspace.save(&case)?))
+    }
+
+    /// False if the failure does not come again.
+    fn learn_flakiness(&mut self, case: &Case) -> Result<bool> {
+        let (mut failures, mut runs) = (0, 0);
+        while (runs < SAMPLES
+            || (failures < runs && failures < SAMPLES / 2 && runs < 2 * MOST_TRIES))
+            && !self.job.is_interrupted()
+        {
+            failures += usize::from(self.fails_once(case)?.is_some());
+            runs += 1;
+        }
+        self.tries = patience::tries(failures, runs);
+        if (1..runs).contains(&failures) {
+            let tries = self.tries;
+            let note = format!(
+                "the failure showed in {failures} of {runs} runs, so each case gets up to {tries}"
+            );
+            self.job.tell(Notice::Note(note));
+        }
+        Ok(failures > 0 || self.job.is_interrupted())
     }
 
     /// Replaces the steps of the runtime's model by the calls that they make on the simulator.
-    fn as_plain_calls(
-        &mut self,
-        case: &Case,
-        simulator: &Path,
-        workspace: &mut Workspace,
-    ) -> Result<Option<Case>> {
+    fn as_plain_calls(&mut self, case: &Case, workspace: &mut Workspace) -> Result<Option<Case>> {
         let folder = tempfile::tempdir()?;
-        let mut simulator = plain_simulator(simulator, self.target);
+        let mut simulator = self.simulator.clone();
         let recorded = journal::record_in(folder.path(), |journal| {
             simulator.variables.push((Settings::JOURNAL.to_owned(), journal.into()));
             simulator.run(case, self.mode).map(drop)
@@ -104,29 +135,71 @@ impl<'a> Oracle<'a> {
         workspace.save(&plain).map(Some)
     }
 
-    pub fn accepts(&mut self, case: &Case, workspace: &Workspace) -> Result<bool> {
+    /// The case as it is to be kept, if it still shows the failure.
+    pub fn accepted(&mut self, case: &Case, workspace: &mut Workspace) -> Result<Option<Case>> {
         let text = case.to_yaml();
-        if self.rejected.contains(&text) {
-            return Ok(false);
+        let mut saved = workspace.save(case)?;
+        if !self.rejected.insert(text.clone()) || Case::parse(&text, &saved.path).is_err() {
+            return Ok(None);
         }
-        let saved = workspace.save(case)?;
-        let is_well_formed = Case::parse(&text, &saved.path).is_ok();
-        let is_accepted = is_well_formed && self.shows_symptom(&saved)? && self.is_fair(&saved)?;
-        if !is_accepted {
-            self.rejected.insert(text);
+        // A launch's results must be learnt first. Otherwise the driver rejects more, so it goes first.
+        let learns = self.learns(case);
+        if !learns && self.failure(&saved)?.is_none() {
+            return Ok(None);
         }
-        Ok(is_accepted)
+        if self.is_controlled {
+            let Ok(vetted) = control::vet(&self.simulator, &saved, self.mode, workspace)? else {
+                return Ok(None);
+            };
+            saved = vetted;
+        }
+        if learns && self.failure(&saved)?.is_none() {
+            return Ok(None);
+        }
+        self.rejected.remove(&text);
+        Ok(Some(saved))
     }
 
-    /// Runs the case that is stored at `case.path`.
-    pub fn shows_symptom(&mut self, case: &Case) -> Result<bool> {
+    /// Whether what the case must compute is taken from the simulator.
+    pub fn learns(&self, case: &Case) -> bool {
+        self.is_controlled && last_launch(&mut case.clone()).is_some()
+    }
+
+    /// Runs the case that is stored at `case.path` until it shows the failure, if it does.
+    pub fn failure(&mut self, case: &Case) -> Result<Option<Run>> {
+        let job = self.job;
+        for _ in (0..self.tries).take_while(|_| !job.is_interrupted()) {
+            if let Some(run) = self.fails_once(case)? {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
+    }
+
+    fn fails_once(&mut self, case: &Case) -> Result<Option<Run>> {
         self.runs += 1;
-        let found = Symptom::of(&self.target.run(case, self.mode)?);
-        Ok(found.is_some_and(|it| it.step + 1 == case.steps.len() && it.is_like(&self.symptom)))
+        let run = self.target.run(case, self.mode)?;
+        let is_same = |it: &Symptom| match self.learns(case) {
+            true => it.has_subject_of(&self.symptom),
+            false => it.is_like(&self.symptom),
+        };
+        let shows =
+            Symptom::of(&run).is_some_and(|it| it.step + 1 == case.steps.len() && is_same(&it));
+        Ok(shows.then_some(run))
     }
 
-    fn is_fair(&self, case: &Case) -> Result<bool> {
-        self.control.as_ref().map_or(Ok(true), |control| Ok(passes(&control.run(case, self.mode)?)))
+    /// Whether a hang that was judged by the short limit lasts for the user's own too. If not, the
+    /// short limit grows, for another attempt.
+    pub fn confirms(&mut self, case: &Case) -> Result<bool> {
+        let (short, full) = (self.target.timeout, self.job.target.timeout);
+        if short == full {
+            return Ok(true);
+        }
+        self.job.tell(Notice::Progress(format!("checking that it still hangs for {full:?}")));
+        self.target.timeout = full;
+        let hangs = self.failure(case)?.is_some();
+        self.target.timeout = if hangs { short } else { full.min(8 * short) };
+        Ok(hangs || self.job.is_interrupted())
     }
 
     pub fn runs(&self) -> usize {
@@ -134,9 +207,9 @@ impl<'a> Oracle<'a> {
     }
 
     /// How `case` fails, as `zesim test` would put it.
-    pub fn describe(&self, case: &Case) -> Result<String> {
-        Ok(match self.target.run(case, self.mode)?.ending {
-            Ending::Finished(Outcome { verdict: Verdict::Fail(failure), .. }) => {
+    pub fn describe(&mut self, case: &Case) -> Result<String> {
+        Ok(match self.failure(case)?.map(|run| run.ending) {
+            Some(Ending::Finished(Outcome { verdict: Verdict::Fail(failure), .. })) => {
                 failure.to_string()
             }
             _ => format!("{}: {}", case.path.display(), self.symptom.subject()),
@@ -144,42 +217,23 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn setting(&self) -> Setting<'a> {
-        Setting {
-            target: self.target,
-            mode: self.mode,
-            is_simulator: self.is_simulator,
-            executes: self.executes,
+        let Self { job, mode, is_simulator, executes, .. } = *self;
+        Setting { target: job.target, mode, is_simulator, executes }
+    }
+}
+
+/// A case that passes is run again for a while, since its failure may be flaky.
+fn first_failure(job: &Reduction, case: &Case) -> Result<(Mode, Run, Symptom)> {
+    let (target, started, mut skipped) = (job.target, Instant::now(), None);
+    for (attempt, &mode) in case.modes.iter().cycle().take(MOST_TRIES).enumerate() {
+        let has_tried_enough = skipped.is_some() || started.elapsed() > target.timeout;
+        if attempt >= case.modes.len() && has_tried_enough {
+            break;
         }
-    }
-}
-
-/// Leaves the step with one block of expectations: those that hold for the driver under test.
-fn settle_expectations(step: &mut Step, is_simulator: bool) {
-    let pinned = std::mem::take(&mut step.simulator);
-    if !is_simulator {
-        return;
-    }
-    if pinned.result.as_ref().is_some_and(|allowed| !allowed.contains(&Code::SUCCESS)) {
-        // The rest is about a call that succeeded.
-        let Expect { log, log_lacks, log_empty, .. } = std::mem::take(&mut step.expect);
-        step.expect = Expect { log, log_lacks, log_empty, ..Expect::default() };
-    }
-    step.expect = pinned.or(&step.expect);
-}
-
-/// Makes the failing step the last. It spells out its result, since a case must expect something
-/// whichever other steps are dropped.
-fn end_at(case: &mut Case, failing: usize) {
-    case.steps.truncate(failing + 1);
-    if let Some(last) = case.steps.last_mut().filter(|last| last.expect == Expect::default()) {
-        last.expect.result = Some(Code::SUCCESS.into());
-    }
-}
-
-fn first_failure(target: &Target, case: &Case) -> Result<(Mode, Run, Symptom)> {
-    let mut skipped = None;
-    for &mode in &case.modes {
         let run = target.run(case, mode)?;
+        if job.is_interrupted() {
+            bail!("interrupted before {} had failed", case.path.display());
+        }
         if let Some(symptom) = Symptom::of(&run) {
             return Ok((mode, run, symptom));
         }
@@ -194,34 +248,4 @@ fn first_failure(target: &Target, case: &Case) -> Result<(Mode, Run, Symptom)> {
     }
     let outcome = skipped.map_or("passes".to_owned(), |reason| format!("is skipped ({reason})"));
     bail!("{} {outcome} on {}, so there is nothing to reduce", case.path.display(), target.label)
-}
-
-fn plain_simulator(library: &Path, like: &Target) -> Target {
-    let cleared = [Settings::QUIRKS, Settings::FAIL].map(|name| (name.to_owned(), "".into()));
-    Target {
-        label: "sim".to_owned(),
-        library: Library::Driver(library.to_owned()),
-        variables: cleared.into(),
-        timeout: like.timeout,
-        options: Vec::new(),
-    }
-}
-
-fn passes(run: &Run) -> bool {
-    matches!(run.ending, Ending::Finished(Outcome { verdict: Verdict::Pass, .. }))
-}
-
-/// A launch from a program, as a launch from the last module in `calls` that has its kernel.
-fn launch_on_module(step: &Step, calls: &[Step]) -> Option<Step> {
-    let mut step = step.clone();
-    let Action::Launch(launch) = &mut step.action else { return None };
-    launch.program = None;
-    launch.module =
-        calls.iter().rev().find_map(|call| match (&call.action, &call.expect.kernels) {
-            (Action::Create(create), Some(kernels)) if kernels.contains(&launch.kernel) => {
-                Some(create.name.clone())
-            }
-            _ => None,
-        });
-    Some(step)
 }

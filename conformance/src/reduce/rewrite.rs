@@ -13,8 +13,10 @@ pub struct Rewrite<'a> {
     pub added: HashMap<usize, Vec<u32>>,
     /// The positions of the parameters that each function loses.
     pub lost_parameters: HashMap<Id, Vec<usize>>,
-    /// The ids that are gone, with the `OpUndef` that takes the place of each that had a value.
+    /// The ids that are gone, with the blank value that takes the place of each that had a value.
     gone: HashMap<Id, Option<Id>>,
+    /// `OpUndef`, or `OpConstantNull` where results matter.
+    blank: Op,
     new_globals: Vec<Vec<u32>>,
     next_id: Id,
 }
@@ -24,10 +26,11 @@ pub fn encode(op: Op, operands: &[u32]) -> Vec<u32> {
 }
 
 impl<'a> Rewrite<'a> {
-    pub fn new(module: &'a Module) -> Self {
+    pub fn new(module: &'a Module, blank: Op) -> Self {
         let (removed, added, lost_parameters, gone, new_globals) = Default::default();
         Self {
             module,
+            blank,
             removed,
             added,
             lost_parameters,
@@ -72,7 +75,7 @@ impl<'a> Rewrite<'a> {
         match (value.and_then(|it| it.result_type()), self.gone.get(&id)) {
             (_, Some(&Some(undefined))) => undefined,
             (Some(type_id), _) if !self.is_void(type_id) => {
-                let undefined = self.global(Op::Undef, &[type_id, 0], 1);
+                let undefined = self.global(self.blank, &[type_id, 0], 1);
                 self.gone.insert(id, Some(undefined));
                 undefined
             }
@@ -85,7 +88,7 @@ impl<'a> Rewrite<'a> {
         let result_type = function.header.words()[1];
         let words = match self.is_void(result_type) {
             true => encode(Op::Return, &[]),
-            false => encode(Op::ReturnValue, &[self.global(Op::Undef, &[result_type, 0], 1)]),
+            false => encode(Op::ReturnValue, &[self.global(self.blank, &[result_type, 0], 1)]),
         };
         self.added.extend(function.body().last().map(|last| (last.offset(), words)));
     }

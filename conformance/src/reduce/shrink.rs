@@ -1,29 +1,36 @@
 //! The search: tries each kind of edit, in large groups first, until none helps.
 
 use super::case_edits::{CASE_EDITS, create_mut, forget_kernels};
+use super::job::Reduction;
 use super::module_edits::{MODULE_EDITS, ModuleEdit};
 use super::oracle::Oracle;
 use super::workspace::Workspace;
 use crate::Case;
 use crate::case::Action;
-use crate::notice::{Listener, Notice};
+use crate::notice::Notice;
 use anyhow::Result;
 use std::ops::Range;
+use std::time::{Duration, Instant};
+use zesim_spirv::Op;
+
+/// The longest that the user hears nothing.
+const SILENCE: Duration = Duration::from_secs(5);
 
 struct Shrinker<'a, 'b> {
     best: Case,
     oracle: &'a mut Oracle<'b>,
     workspace: &'a mut Workspace,
-    listener: Listener<'a>,
+    job: &'a Reduction<'a>,
+    last_told: Instant,
 }
 
 pub fn shrink(
     case: Case,
+    job: &Reduction,
     oracle: &mut Oracle,
     workspace: &mut Workspace,
-    listener: Listener,
 ) -> Result<Case> {
-    let mut shrinker = Shrinker { best: case, oracle, workspace, listener };
+    let mut shrinker = Shrinker { best: case, oracle, workspace, job, last_told: Instant::now() };
     loop {
         let before = shrinker.best.clone();
         for (name, edit) in CASE_EDITS {
@@ -69,25 +76,35 @@ impl Shrinker<'_, '_> {
         let (mut group, mut has_shrunk) = (count(self), false);
         while group > 0 {
             let mut end = count(self);
-            while end > 0 {
+            while end > 0 && !self.job.is_interrupted() {
                 let start = end.saturating_sub(group);
                 let mut candidate = edited(self, start..end)?;
                 candidate.iter_mut().for_each(|it| forget_kernels(&self.best, it, self.workspace));
                 if let Some(case) = candidate
                     && case != self.best
-                    && self.oracle.accepts(&case, self.workspace)?
+                    && let Some(case) = self.oracle.accepted(&case, self.workspace)?
                 {
                     (self.best, has_shrunk) = (case, true);
+                }
+                if self.last_told.elapsed() > SILENCE {
+                    self.tell(&format!(
+                        "after {} runs, trying to drop {name} from",
+                        self.oracle.runs()
+                    ));
                 }
                 end = start.min(count(self));
             }
             group = if group == 1 { 0 } else { group.div_ceil(2).min(count(self)) };
         }
         if has_shrunk {
-            let left = self.workspace.measure(&self.best);
-            (self.listener)(Notice::Progress(format!("dropped {name}, leaving {left}")));
+            self.tell(&format!("dropped {name}, leaving"));
         }
         Ok(())
+    }
+
+    fn tell(&mut self, what: &str) {
+        self.job.tell(Notice::Progress(format!("{what} {}", self.workspace.measure(&self.best))));
+        self.last_told = Instant::now();
     }
 
     fn edit_module(&mut self, edit: &ModuleEdit, (step, input): (usize, usize)) -> Result<()> {
@@ -95,10 +112,12 @@ impl Shrinker<'_, '_> {
             Action::Create(create) => it.workspace.module(&create.inputs[input]),
             _ => None,
         };
+        // An undefined value may come out differently on two correct drivers.
+        let blank = if self.oracle.learns(&self.best) { Op::ConstantNull } else { Op::Undef };
         let count = |it: &Self| module(it).map_or(0, |module| (edit.sites)(&module).len());
         self.bisect(edit.name, count, |it, sites| {
             let Some(before) = module(it) else { return Ok(None) };
-            let Some(after) = edit.apply(&before, sites) else { return Ok(None) };
+            let Some(after) = edit.apply(&before, sites, blank) else { return Ok(None) };
             let mut case = it.best.clone();
             if let Some(create) = create_mut(&mut case.steps[step]) {
                 create.inputs[input].file = Some(it.workspace.store(after.as_bytes())?);

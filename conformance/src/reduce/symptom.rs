@@ -62,6 +62,11 @@ impl Symptom {
             && self.differences.is_empty() == original.differences.is_empty()
     }
 
+    /// For a wrong result, whose values change with every edit.
+    pub fn has_subject_of(&self, original: &Self) -> bool {
+        self.subject == original.subject
+    }
+
     pub fn subject(&self) -> &str {
         &self.subject
     }

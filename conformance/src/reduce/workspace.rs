@@ -1,5 +1,6 @@
 //! The folder in which candidate cases and their inputs are stored.
 
+use super::launch_edits::replays;
 use crate::Case;
 use crate::case::{Action, Input};
 use crate::notice::counted;
@@ -66,9 +67,7 @@ impl Workspace {
                 *input = Input { file, flags, constants, null_pointer, ..Input::default() };
             }
         }
-        let home = std::path::absolute(&original.path)?.with_file_name("");
-        let search = original.search.iter().map(|folder| home.join(folder));
-        case.search = std::iter::once(home.clone()).chain(search).collect();
+        case.move_to(self.folder.path().join(CASE_FILE))?;
         self.save(&case)
     }
 
@@ -121,6 +120,16 @@ impl Workspace {
                 output::write(&folder.join(&file), fs::read(self.folder.path().join(stored))?)?;
             }
             input.file = Some(file.into());
+        }
+        let buffers = replays(&mut case).flat_map(|replay| &mut replay.buffers);
+        for (index, buffer) in buffers.enumerate() {
+            let copy = |file: &Path, when: &str| {
+                let name = PathBuf::from(format!("buffer-{index}-{when}.data"));
+                let bytes = buffer.read(&original.resolve(file)).map_err(anyhow::Error::msg)?;
+                output::write(&folder.join(&name), bytes).map(|()| name)
+            };
+            let after = buffer.after.as_ref().map(|file| copy(file, "after")).transpose()?;
+            (buffer.before, buffer.after) = (copy(&buffer.before, "before")?, after);
         }
         let profile = case.device.as_ref().map(|name| original.resolve(name));
         if let Some(profile) = profile.filter(|path| path.is_file()) {

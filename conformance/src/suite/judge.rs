@@ -1,6 +1,7 @@
 //! Runs one case in its modes, and turns the runs into results.
 
 use super::discover::Found;
+use super::triage::triage;
 use crate::harness::{Ending, Run, Target};
 use crate::{Case, Event, Outcome, Verdict};
 use anyhow::{Result, bail};
@@ -8,6 +9,8 @@ use zesim_reports::{Baseline, CaseResult, Class, Failure, Mode, Status, Step};
 
 pub struct Judge<'a> {
     pub target: &'a Target,
+    /// For a second opinion on a recorded launch.
+    pub simulator: &'a Target,
     pub modes: &'a [crate::Mode],
     pub baseline: &'a Baseline,
     pub strict: bool,
@@ -29,7 +32,13 @@ impl Judge<'_> {
         let (mut results, mut passes) = (Vec::new(), Vec::new());
         for &mode in self.modes.iter().filter(|mode| case.modes.contains(mode)) {
             let run = self.target.run(case, mode)?;
-            results.push(self.result(found, case, reported(mode), &run)?);
+            let mut result = self.result(found, case, reported(mode), &run)?;
+            if let Some(failure) = &mut result.failure
+                && let Some(opinion) = triage(self.simulator, case, mode, &run)?
+            {
+                failure.message += &format!("; {opinion}");
+            }
+            results.push(result);
             if let Ending::Finished(outcome @ Outcome { verdict: Verdict::Pass, .. }) = run.ending {
                 passes.push(outcome);
             }
@@ -181,7 +190,7 @@ fn steps(events: &[Event]) -> Vec<Step> {
             }
             Event::Connected { device, api, .. } => calls.push(format!("# {device}, API {api}")),
             Event::Note { text } => calls.push(format!("# {text}")),
-            Event::Log { .. } | Event::MarkersSought => {}
+            Event::Log { .. } | Event::MarkersSought | Event::Contents { .. } => {}
         }
     }
     steps

@@ -2,5 +2,6 @@
 
 pub mod discover;
 mod judge;
+mod triage;
 
 pub use judge::Judge;

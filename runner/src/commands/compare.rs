@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let variables = args.simulation.variables()?;
-    let runner = Runner::new(&args.program, &variables, &args.ignore);
+    let runner = Runner::new(&args.program, &variables, &args.ignore, &args.simulation.driver);
     let (build, link) = (runner.run(false)?, runner.run(true)?);
     let verdict = Verdict::of(&build, &link);
     let mut stdout = io::stdout().lock();

@@ -2,10 +2,12 @@
 
 use crate::driver_args::DriverArgs;
 use crate::{assets, console};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use zesim_conformance::reduce::{Reduced, Reduction};
 
 #[derive(clap::Args)]
@@ -22,7 +24,18 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let target = args.driver.target()?;
     let simulator = assets::driver().context("cannot unpack the simulator")?;
-    let reduction = Reduction { target: &target, simulator: &simulator, listener: &console::tell };
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        // The second one ends the process at once.
+        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
+        signal_hook::flag::register(signal, interrupted.clone())?;
+    }
+    let reduction = Reduction {
+        target: &target,
+        simulator: &simulator,
+        listener: &console::tell,
+        interrupted: &interrupted,
+    };
     let Reduced { sizes: [before, after], runs, failure, files } =
         reduction.run(&args.case, &args.output)?;
 
@@ -31,5 +44,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     for file in files {
         writeln!(stdout, "wrote {}", file.display())?;
     }
+    ensure!(!reduction.is_interrupted(), "interrupted; reduce the written case to go on");
     Ok(ExitCode::SUCCESS)
 }

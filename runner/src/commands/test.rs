@@ -9,6 +9,7 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use zesim_conformance::harness::Target;
 use zesim_conformance::notice::Notice;
 use zesim_conformance::suite::Judge;
 use zesim_conformance::suite::discover::{self, Found, Shard};
@@ -84,6 +85,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let judge = Judge {
         target: &target,
+        simulator: &Target::plain_simulator(&assets::driver()?, target.timeout),
         modes: args.modes(),
         baseline: &baseline,
         strict: args.strict || args.baseline.is_some() || args.driver.has_quirks(),

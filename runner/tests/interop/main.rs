@@ -3,12 +3,16 @@
 mod abi;
 mod containers;
 mod docs;
+mod drivers;
+mod findings;
 mod kernels;
+mod loaders;
 mod memory;
 mod program_manager;
 mod record;
 mod reduce;
 mod reports;
+mod scene;
 mod spirv;
 mod suite;
 mod sycl;
@@ -21,7 +25,10 @@ fn main() -> std::process::ExitCode {
         abi::trials(),
         containers::trials(),
         docs::trials(),
+        drivers::trials(),
+        findings::trials(),
         kernels::trials(),
+        loaders::trials(),
         memory::trials(),
         program_manager::trials(),
         record::trials(),

@@ -4,6 +4,7 @@ use crate::tools::{self, Found, trial};
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 use std::fs;
+use std::path::Path;
 use tempfile::TempDir;
 
 const LOG: &str = "</pre></table><img src=x onerror=\"document.title='run'\">]]>&amp;\u{1b}[31m\0";
@@ -65,22 +66,27 @@ fn report() -> TempDir {
     folder
 }
 
-fn page() -> Found<()> {
+/// The page as a browser holds it when it has loaded.
+pub fn in_browser(page: &Path) -> Found<String> {
     let mut chromium = tools::program("chromium")?;
-    let folder = report();
-    let driven = folder.path().join("driven.html");
-    fs::write(&driven, fs::read_to_string(folder.path().join("index.html")).unwrap() + DRIVE)
-        .unwrap();
-
     // SAFETY: geteuid has no preconditions.
     let is_root = unsafe { libc::geteuid() } == 0;
     chromium
         .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--dump-dom"])
         .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
         .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
-        .arg(format!("file://{}", driven.display()));
-    let dom = tools::ok(&mut chromium);
+        .arg(format!("--user-data-dir={}", page.with_file_name("profile").display()))
+        .arg(format!("file://{}", page.display()));
+    Ok(tools::ok(&mut chromium))
+}
+
+fn page() -> Found<()> {
+    let folder = report();
+    let driven = folder.path().join("driven.html");
+    fs::write(&driven, fs::read_to_string(folder.path().join("index.html")).unwrap() + DRIVE)
+        .unwrap();
+
+    let dom = in_browser(&driven)?;
     let seen = dom.split_once("seen:").and_then(|(_, rest)| rest.split(':').next()).expect(&dom);
     let seen: Value = serde_json::from_slice(&hex::decode(seen).expect(&dom)).unwrap();
     let expected = json!({

@@ -12,7 +12,9 @@ pub mod native;
 mod pattern;
 mod profile;
 mod quirk;
+pub mod relay;
 mod settings;
+pub mod suppression;
 mod topology;
 
 pub use check::{Check, Checks, UnknownCheck};

@@ -1,5 +1,6 @@
 //! The driver's configuration, and the environment variables that carry it.
 
+use crate::suppression::Suppressions;
 use crate::topology::{self, Card, Hierarchy};
 use crate::{Checks, Fault, Pattern, Profile, Quirks};
 use std::error::Error;
@@ -20,6 +21,7 @@ pub struct Settings {
     pub keep_going: bool,
     /// The seed by which commands that nothing orders are reordered.
     pub shuffle: Option<u64>,
+    pub suppressions: Suppressions,
     /// How long a kernel may run, and a wait may last while nothing runs.
     pub timeout: Option<Duration>,
     pub journal: Option<PathBuf>,
@@ -59,6 +61,8 @@ impl Settings {
     pub const CHECKS: &str = "ZESIM_CHECKS";
     pub const KEEP_GOING: &str = "ZESIM_KEEP_GOING";
     pub const SHUFFLE: &str = "ZESIM_SHUFFLE";
+    pub const SUPPRESS: &str = "ZESIM_SUPPRESS";
+    pub const BUILT_IN_SUPPRESSIONS: &str = "ZESIM_BUILT_IN_SUPPRESSIONS";
     pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
     pub const CODE: &str = "ZESIM_CODE";
     pub const PHASES: &str = "ZESIM_PHASES";
@@ -76,7 +80,16 @@ impl Settings {
     /// A variable that is absent or empty has its default.
     pub fn from_variables(get: impl Fn(&str) -> Option<OsString>) -> Result<Self, SettingsError> {
         let get = |name: &str| get(name).filter(|value| !value.is_empty());
+        let mut suppressions = Suppressions::default();
+        read(get, Self::SUPPRESS, "", |list| {
+            let mut files = std::env::split_paths(list).filter(|file| *file != PathBuf::new());
+            Ok(files.try_for_each(|file| suppressions.add_file(&file))?)
+        })?;
+        if read(get, Self::BUILT_IN_SUPPRESSIONS, "1", switch)? {
+            suppressions.add_built_in();
+        }
         Ok(Self {
+            suppressions,
             profile: read(get, Self::DEVICE, "default", |name| Ok(Profile::load(name)?))?,
             // As on Intel's driver, a name that is not known counts for nothing.
             hierarchy: get(Self::HIERARCHY)
@@ -90,16 +103,12 @@ impl Settings {
                 Ok(list.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?)
             })?,
             checks: read(get, Self::CHECKS, "", |list| Ok(list.to_string_lossy().parse()?))?,
-            keep_going: read(get, Self::KEEP_GOING, "0", |switch| match switch.to_str() {
-                Some("0") => Ok(false),
-                Some("1") => Ok(true),
-                _ => Err(format!("`{}` is not 0 or 1", switch.display()).into()),
-            })?,
             shuffle: read(get, Self::SHUFFLE, "", |seed| {
                 let refusal = |_| format!("`{}` is not a seed from 0 to 2^64 - 1", seed.display());
                 let parse = || seed.to_string_lossy().trim().parse().map_err(refusal);
                 Ok((!seed.is_empty()).then(parse).transpose()?)
             })?,
+            keep_going: read(get, Self::KEEP_GOING, "0", switch)?,
             timeout: read(get, Self::TIMEOUT, "60", |seconds| {
                 let limit = parse_seconds(&seconds.to_string_lossy())?;
                 Ok(Some(limit).filter(|limit| !limit.is_zero()))
@@ -131,6 +140,14 @@ impl Default for Settings {
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or(format!("`{text}` is not a number of seconds"))
+}
+
+fn switch(value: &OsStr) -> Result<bool, Box<dyn Error>> {
+    match value.to_str() {
+        Some("0") => Ok(false),
+        Some("1") => Ok(true),
+        _ => Err(format!("`{}` is not 0 or 1", value.display()).into()),
+    }
 }
 
 fn read<T>(

@@ -39,7 +39,7 @@ pub struct Device {
 impl Platform {
     pub fn new(settings: Settings, journal: Option<Journal>) -> Arc<Self> {
         let journal = journal.map(Arc::new);
-        let reporter = Arc::new(Reporter::new(journal.clone()));
+        let reporter = Arc::new(Reporter::new(journal.clone(), settings.suppressions.clone()));
         let for_memory = reporter.clone();
         let memory = Memory::new(&settings, move |finding| for_memory.report(finding));
         let scheduler = Scheduler::new(&settings, &memory, &reporter);
@@ -99,6 +99,11 @@ impl Platform {
     /// Tells the user and `zesim exec` of a bug in the program, unless they have heard it before.
     pub fn report(&self, finding: Finding) {
         self.reporter.report(finding);
+    }
+
+    /// Whether the user has asked not to hear of this bug. If so, that counts as a hit.
+    pub fn suppresses(&self, finding: &Finding) -> bool {
+        self.reporter.suppresses(finding)
     }
 }
 

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::io::{self, Write};
 use std::sync::Arc;
-use zesim_control::journal::Journal;
+use zesim_control::journal::{Caller, Journal};
+use zesim_control::suppression::Suppressions;
 use zesim_control::{Check, Finding, Severity};
 
 /// Of each severity. Many bugs would otherwise bury the first.
@@ -36,6 +37,7 @@ impl Drop for CurrentCall {
 
 pub(crate) struct Reporter {
     journal: Option<Arc<Journal>>,
+    suppressions: Suppressions,
     errors: Mutex<Seen>,
     warnings: Mutex<Seen>,
 }
@@ -50,13 +52,29 @@ struct Count {
 }
 
 impl Reporter {
-    pub fn new(journal: Option<Arc<Journal>>) -> Self {
-        Self { journal, errors: Mutex::default(), warnings: Mutex::default() }
+    pub fn new(journal: Option<Arc<Journal>>, suppressions: Suppressions) -> Self {
+        Self { journal, suppressions, errors: Mutex::default(), warnings: Mutex::default() }
+    }
+
+    pub fn suppresses(&self, finding: &Finding) -> bool {
+        let origin = self.suppressions.matching(finding);
+        if let Some((journal, origin)) = self.journal.as_ref().zip(origin) {
+            journal.suppressed(origin, finding.count.max(1));
+        }
+        origin.is_some()
     }
 
     pub fn report(&self, mut finding: Finding) {
         if finding.check == Check::Usage && finding.call.is_none() {
             finding.call = CALL.get().map(str::to_owned);
+        }
+        if self.suppresses(&finding) {
+            return;
+        }
+        // Each test that meets a bug hears of it.
+        let finding = finding.at_site(Caller::current().test);
+        if finding.is_error() && self.journal.is_some() {
+            crate::ctest::fail_this_test();
         }
         let severity = finding.severity;
         let mut seen =

@@ -15,7 +15,7 @@ type Bound = Option<(String, Element)>;
 
 impl Program<'_> {
     /// Makes a call unless an earlier one in this step has failed.
-    fn then(&mut self, call: String) {
+    pub(super) fn then(&mut self, call: String) {
         emit!(self, "if (result == ZE_RESULT_SUCCESS) result = {call};");
     }
 

@@ -4,6 +4,7 @@
 
 mod memory;
 mod modules;
+mod replay;
 
 use crate::case::{Action, Code, Element, Expect, Step};
 use crate::harness::Target;
@@ -156,6 +157,7 @@ impl Program<'_> {
             Action::GlobalPointer(it) => self.global_pointer(it, expect),
             Action::Destroy(it) => self.destroy(it, expect),
             Action::Launch(it) => self.launch(it, expect),
+            Action::Replay(it) => self.replay(it, expect),
             Action::Allocate(it) => self.allocate(it, expect),
             Action::Copy(it) => self.copy(it, expect),
             Action::Read(it) => self.read(it, expect),

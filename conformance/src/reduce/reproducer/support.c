@@ -172,3 +172,26 @@ static void fail_bytes(const char *subject, const char *expected, const char *ac
     printf("the bytes from offset %zu differ\n", first);
     fail(subject, text[0], text[1]);
 }
+//@ expect_buffer
+/* Whether byte `at` is part of two floats that differ only by rounding. */
+#define ROUNDS(type, least, error)                                                       \
+    static int type##_rounds(const char *one, const char *other, size_t at, size_t size) { \
+        type a, b;                                                                       \
+        at -= at % sizeof a;                                                             \
+        if (at + sizeof a > size) return 0;                                              \
+        memcpy(&a, one + at, sizeof a), memcpy(&b, other + at, sizeof b);                \
+        type magnitude = a < 0 ? -a : a, gap = a < b ? b - a : a - b;                    \
+        return a == b || (magnitude >= least && gap / magnitude <= error);               \
+    }
+ROUNDS(float, 0x1p-126, 1e-4)
+ROUNDS(double, 0x1p-1022, 1e-11)
+
+static void expect_buffer(const char *subject, int device, const char *buffer, const char *expected,
+                          size_t size, int floats, int doubles) {
+    char *actual = malloc(size);
+    MUST(copy_bytes, device, actual, buffer, size);
+    for (size_t at = 0; at < size; at++)
+        if (actual[at] != expected[at] && !(floats && float_rounds(expected, actual, at, size)) &&
+            !(doubles && double_rounds(expected, actual, at, size)))
+            fail_bytes(subject, expected, actual, size);
+}

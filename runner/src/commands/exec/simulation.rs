@@ -1,12 +1,15 @@
 //! The options that shape the simulation, and the environment that they become.
 
+use crate::assets;
 use anyhow::{Result, ensure};
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, PathBuf};
 use std::time::Duration;
+use zesim_conformance::harness::Driver;
 use zesim_conformance::loader;
+use zesim_control::relay::DRIVERS;
 use zesim_control::{Checks, Fault, Pattern, Profile, Quirk, Quirks, Settings, parse_seconds};
 
 pub type Variables = Vec<(&'static str, OsString)>;
@@ -31,6 +34,9 @@ const POOLS: [(&[&str], &str); 2] = [
 
 #[derive(clap::Args)]
 pub struct Simulation {
+    /// The driver: sim, system (the machine's own), intel-offline, or a driver library
+    #[arg(long, default_value = "sim", value_name = "sim|system|intel-offline|FILE.so")]
+    pub driver: Driver,
     /// Make the SYCL runtime compile and link every program instead of building it
     #[arg(long)]
     force_link: bool,
@@ -58,6 +64,12 @@ pub struct Simulation {
     /// Reorder, by this seed, the commands that nothing orders
     #[arg(long, value_name = "SEED")]
     shuffle: Option<u64>,
+    /// Neither report nor fail for the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    suppress: Vec<PathBuf>,
+    /// Report the known faults of shipped libraries too
+    #[arg(long)]
+    no_built_in_suppressions: bool,
     /// Start from no checks instead of the default ones
     #[arg(long)]
     no_checks: bool,
@@ -92,22 +104,31 @@ impl Simulation {
 
     /// What to add to the environment. An option overrides a variable that is already there.
     pub fn variables(&self) -> Result<Variables> {
-        let driver = crate::assets::driver()?;
+        let shapes_simulator =
+            self.device.is_some() || !self.quirk.is_empty() || !self.check.is_empty();
+        if shapes_simulator && self.driver.is_real() {
+            let message =
+                "--device, --quirk and --check change the simulator, so they need --driver sim\n";
+            return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).into());
+        }
+        let driver = self.driver.library(assets::driver)?;
         ensure!(
             !driver.as_os_str().as_bytes().contains(&b','),
             "the loader cannot take the comma in {}: set XDG_CACHE_HOME to another folder",
             driver.display()
         );
-        let mut variables = vec![("ZE_ENABLE_ALT_DRIVERS", driver.into())];
+        let mut variables = vec![(DRIVERS, driver.into())];
+        variables.extend(self.driver.variables());
         variables.extend(self.for_driver()?);
         let settings = Settings::from_variables(|name| {
             let ours = variables.iter().find(|(ours, _)| *ours == name);
             ours.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
         })?;
         variables.extend(self.for_runtime(!settings.checks.is_empty()));
-        if let Some(file) = &self.loader {
-            variables.extend(loader::select(file)?);
-        }
+        variables.extend(match &self.loader {
+            Some(file) => loader::select(file, &assets::linked)?,
+            None => loader::provide(assets::relay, &assets::linked)?,
+        });
         Ok(variables)
     }
 
@@ -136,6 +157,17 @@ impl Simulation {
         }
         if let Some(seed) = self.shuffle {
             variables.push((Settings::SHUFFLE, seed.to_string().into()));
+        }
+        let inherited = env::var_os(Settings::SUPPRESS).filter(|list| !list.is_empty());
+        let inherited =
+            inherited.iter().flat_map(env::split_paths).filter(|_| self.suppress.is_empty());
+        let files = self.suppress.iter().cloned().chain(inherited).map(path::absolute);
+        let files = files.collect::<Result<Vec<_>, _>>()?;
+        if !files.is_empty() {
+            variables.push((Settings::SUPPRESS, env::join_paths(files)?));
+        }
+        if self.no_built_in_suppressions {
+            variables.push((Settings::BUILT_IN_SUPPRESSIONS, "0".into()));
         }
         if self.keep_going {
             variables.push((Settings::KEEP_GOING, "1".into()));

@@ -1,7 +1,9 @@
 //! The options that say what to learn from the program's run.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use zesim_conformance::journal::Request;
+use zesim_control::relay::Launches;
 
 #[derive(clap::Args)]
 pub struct Watch {
@@ -11,6 +13,19 @@ pub struct Watch {
     /// Save the program's module calls as a case for `zesim test`, beside any earlier recordings
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
+    /// Record the launches too, with their data: all, or those counted here, as in --launches=7-9
+    #[arg(long, value_name = "N[-M]", requires = "record", value_parser = parse_numbers)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1-")]
+    launches: Option<RangeInclusive<u64>>,
+    /// Record and count only the launches of kernels whose names hold this text
+    #[arg(long, value_name = "TEXT", requires = "launches")]
+    kernel: Vec<String>,
+    /// Write the findings here as junit.xml, findings.sarif and index.html
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    /// Write a file for --suppress that matches this run's findings
+    #[arg(long, value_name = "FILE")]
+    write_suppressions: Option<PathBuf>,
     /// Print every Level Zero call and its result on standard error
     #[arg(long)]
     trace: bool,
@@ -24,7 +39,23 @@ pub struct Watch {
 
 impl Watch {
     pub fn request(self) -> Request {
-        let Self { summary, record, trace, expect_modules, expect_inputs } = self;
-        Request { summary, record, trace, expect_modules, expect_inputs }
+        Request {
+            summary: self.summary,
+            record: self.record,
+            launches: self.launches.map(|numbers| Launches { kernels: self.kernel, numbers }),
+            report: self.report,
+            write_suppressions: self.write_suppressions,
+            trace: self.trace,
+            expect_modules: self.expect_modules,
+            expect_inputs: self.expect_inputs,
+        }
     }
+}
+
+fn parse_numbers(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let last = if last.is_empty() { Some(u64::MAX) } else { last.parse().ok() };
+    let numbers = first.parse().ok().zip(last).map(|(first, last)| first..=last);
+    let valid = numbers.filter(|numbers| *numbers.start() > 0 && !numbers.is_empty());
+    valid.ok_or("expected N, N-M or N-, counted from 1")
 }

@@ -1,17 +1,12 @@
 //! The journal's entries, and how a trace shows them.
 
+use super::{CallId, Caller, LaunchEntry};
 use crate::Finding;
 use crate::ModuleFormat as Format;
+use crate::suppression::Origin;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::Deref;
-
-/// Names one module call, and the module if the call created one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct CallId {
-    pub process: u32,
-    pub number: u32,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant)]
@@ -20,6 +15,9 @@ pub enum Entry {
     /// Missing if the process died in the call.
     Ended(CallId, Outcome),
     Report(Report),
+    /// This many findings matched the suppression.
+    Suppressed(Origin, u64),
+    Launch(LaunchEntry),
     Injected {
         call: String,
         result: String,
@@ -86,6 +84,8 @@ pub struct Report {
     pub message: String,
     #[serde(default)]
     pub process: u32,
+    #[serde(flatten)]
+    pub caller: Caller,
     /// Shared by the repeats of one bug in one process.
     #[serde(default)]
     pub identity: String,
@@ -96,6 +96,7 @@ impl From<Finding> for Report {
         Self {
             message: finding.to_string(),
             process: std::process::id(),
+            caller: Caller::current(),
             identity: format!("{:016x}", finding.identity()),
             finding,
         }
@@ -107,12 +108,6 @@ impl Deref for Report {
 
     fn deref(&self) -> &Finding {
         &self.finding
-    }
-}
-
-impl fmt::Display for CallId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "#{}", self.number)
     }
 }
 

@@ -4,13 +4,20 @@
 //! `entries.jsonl`, and `inputs/` holds each distinct module input once, named by its hash. A process
 //! that cannot write removes `whole`, which takes neither space nor a descriptor.
 
+mod call_id;
+mod caller;
 mod entry;
+mod launch;
 mod log;
 
 pub use crate::ModuleFormat as Format;
-pub use entry::{Call, CallId, Entry, Input, Outcome, Report};
+pub use call_id::CallId;
+pub use caller::{Caller, ctest_mark};
+pub use entry::{Call, Entry, Input, Outcome, Report};
+pub use launch::{Argument, Buffer, Launch, LaunchEntry, Memory};
 
 use crate::Finding;
+use crate::suppression::Origin;
 use log::Log;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -78,6 +85,22 @@ impl Journal {
     /// A repeat of an earlier finding only replaces its count.
     pub fn report(&self, finding: Finding) {
         self.append(&Entry::Report(finding.into()));
+    }
+
+    pub fn suppressed(&self, origin: &Origin, count: u64) {
+        self.append(&Entry::Suppressed(origin.clone(), count));
+    }
+
+    pub fn launched(&self, launch: Launch) {
+        self.append(&Entry::Launch(LaunchEntry::Launch(launch)));
+    }
+
+    pub fn refused(&self, number: u64) {
+        self.append(&Entry::Launch(LaunchEntry::Refused { process: process::id(), number }));
+    }
+
+    pub fn left_out(&self, reason: &str) {
+        self.append(&Entry::Launch(LaunchEntry::LeftOut(reason.to_owned())));
     }
 
     pub fn injected(&self, call: &str, result: ze_result_t) {

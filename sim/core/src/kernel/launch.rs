@@ -104,7 +104,7 @@ impl Launch {
             range: Range { group_count, group_size: *group_size, offset: offset.map(u64::from) },
             allocations: &reach,
             options: platform.kernel_options(self.kernel.device().sub_group_size()),
-            is_suppressed: &|_| false,
+            is_suppressed: &|finding| platform.suppresses(finding),
         };
         let _ = trace;
         // SAFETY: the caller's promise.

@@ -1,90 +1,49 @@
-//! Turns a program's module calls into a case.
+//! Turns a program's module calls into steps.
 
-use super::history::{History, ModuleCall};
-use super::invocation::Invocation;
 use crate::case::{
-    self, Action, Case, Class, Constant, Create, DynamicLink, Expect, FunctionPointer,
-    GlobalPointer, Hex, Kernel, Number, Step, Values,
+    self, Action, Code, Constant, Create, DynamicLink, Expect, FunctionPointer, GlobalPointer, Hex,
+    Kernel, Number, Step, Values,
 };
+use crate::journal::history::ModuleCall;
 use anyhow::{Result, anyhow};
 use std::collections::HashMap;
-use std::io::ErrorKind;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, mem};
 use zesim_control::journal::{self, Call, Format, Journal, Outcome};
 use zesim_control::{Profile, native};
 
-/// Writes `NAME.yaml` and `inputs/NAME/` under a name that is new in `folder`, and returns the
-/// case's path. None if there is nothing to replay.
-pub fn write(
-    history: &History,
-    journal: &Journal,
-    invocation: &Invocation,
-    folder: &Path,
-) -> Result<Option<PathBuf>> {
-    let (path, inputs) = claim_name(folder)?;
-    let mut recorder = Recorder::new(journal, folder, &inputs);
-    let written = recorder.case(history, invocation).and_then(|case| {
-        let Some(case) = case else { return Ok(None) };
-        crate::output::write(&path, case.to_yaml())?;
-        Ok(Some(path))
-    });
-    if !matches!(written, Ok(Some(_))) {
-        fs::remove_dir_all(folder.join(&inputs))?;
-    }
-    written
-}
+/// The most text of kernels' names that a step expects, since a case's size is limited.
+const MOST_NAMES: usize = 1 << 20;
 
-/// Creating the folder of inputs claims the name, so that several runs may record at once.
-fn claim_name(folder: &Path) -> Result<(PathBuf, PathBuf)> {
-    fs::create_dir_all(folder.join("inputs"))?;
-    let mut name = "recording".to_owned();
-    for next in 2_u64.. {
-        let (case, inputs) = (folder.join(format!("{name}.yaml")), Path::new("inputs").join(name));
-        if case.symlink_metadata().is_err() {
-            match fs::create_dir(folder.join(&inputs)) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                created => return Ok(created.map(|()| (case, inputs))?),
-            }
-        }
-        name = format!("recording-{next}");
-    }
-    unreachable!("a folder holds fewer than 2^64 files")
-}
+/// What is expected, until the simulator has been asked, of a call that another driver failed.
+pub const UNDECIDED: [Code; 2] = [Code::SUCCESS, Code::AnyError];
 
-struct Recorder<'a> {
+pub struct Recorder<'a> {
     journal: &'a Journal,
     folder: &'a Path,
     /// The folder of inputs, relative to `folder`.
     inputs: &'a Path,
     /// The file of each input that was saved, by its hash.
     files: HashMap<String, PathBuf>,
-    steps: Vec<Step>,
-    devices: usize,
+    pub steps: Vec<Step>,
+    pub devices: usize,
 }
 
 impl<'a> Recorder<'a> {
-    fn new(journal: &'a Journal, folder: &'a Path, inputs: &'a Path) -> Self {
+    pub fn new(journal: &'a Journal, folder: &'a Path, inputs: &'a Path) -> Self {
         Self { journal, folder, inputs, files: HashMap::new(), steps: Vec::new(), devices: 0 }
     }
 
-    fn case(&mut self, history: &History, invocation: &Invocation) -> Result<Option<Case>> {
-        for call in history.calls.iter().filter(|call| can_replay(call)) {
-            let step = Step::new(self.action(call)?, expectation(call)?);
+    pub fn add(&mut self, call: &ModuleCall, is_simulator: bool) -> Result<()> {
+        if can_replay(call) {
+            let expect = if is_simulator { expectation(call)? } else { foreign_expectation(call) };
+            let step = Step::new(self.action(call)?, expect);
             self.steps.push(step);
         }
-        if self.steps.is_empty() {
-            return Ok(None);
-        }
-        let title = format!("The module calls of `{}`", invocation.command_line.replace('\n', " "));
-        let mut case = Case::new(title, Class::Spec, mem::take(&mut self.steps));
-        case.requires.devices = if self.devices > 1 { self.devices } else { 0 };
-        case.device =
-            invocation.device.as_ref().map(|name| self.profile(name.as_ref())).transpose()?;
-        Ok(Some(case))
+        Ok(())
     }
 
-    fn profile(&self, name: &Path) -> Result<String> {
+    pub fn profile(&self, name: &Path) -> Result<String> {
         if Profile::built_in_names().any(|built_in| name == Path::new(built_in)) {
             return Ok(name.display().to_string());
         }
@@ -194,10 +153,18 @@ fn expectation(call: &ModuleCall) -> Result<Expect> {
     Ok(Expect {
         result: Some(result.into()),
         imports: outcome.created.then_some(!outcome.unresolved.is_empty()),
-        kernels: outcome.created.then(|| outcome.kernels.clone()),
+        kernels: (outcome.created && outcome.kernels.concat().len() < MOST_NAMES)
+            .then(|| outcome.kernels.clone()),
         size: outcome.size,
         ..Expect::default()
     })
+}
+
+/// What else a driver says, such as its list of kernels, may have its own habits.
+fn foreign_expectation(call: &ModuleCall) -> Expect {
+    let failed = call.outcome.as_ref().is_some_and(|outcome| outcome.result != "SUCCESS");
+    let result = if failed { case::OneOrMany(UNDECIDED.to_vec()) } else { Code::SUCCESS.into() };
+    Expect { result: Some(result), ..Expect::default() }
 }
 
 fn constant((id, bytes): &(u32, Vec<u8>)) -> Constant {
