@@ -51,6 +51,7 @@ fn a_signal_reaches_the_program() {
 #[case(&[], "ONEAPI_DEVICE_SELECTOR", "level_zero:*")]
 #[case(&[], "UR_L0_USM_ALLOCATOR", "1;;0,0")]
 #[case(&[], "LIBOMPTARGET_LEVEL_ZERO_MEMORY_POOL", "0")]
+#[case(&["--fail", "zeMemAllocHost:1:UNKNOWN"], "UR_L0_DISABLE_USM_ALLOCATOR", "1")]
 #[case(&["--fill", "0xA5"], "ZESIM_FILL", "a5")]
 #[case(&["--no-checks"], "UR_L0_USM_ALLOCATOR", "")]
 #[case(&["--no-checks"], "ZESIM_CHECKS", "0")]

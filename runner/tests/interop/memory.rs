@@ -24,6 +24,8 @@ const BUGS: &[(&str, &str, &[&str])] = &[
     ("leak-memory", "default", &["error: leak of 3000 bytes in 3 device allocations"]),
     ("leak-handles", "default", &["error: leak of 2 command lists"]),
     ("plain-pointer", "default", &["error: ", "plain host", "kernel `store`"]),
+    ("image-overrun", "default", &["error: out-of-bounds write of an image", "[4, 1] of [4, 2]"]),
+    ("image-destroyed", "default", &["error: use of a handle that is no image"]),
     ("fill-plain", "default", &["error: ", "a fill of plain host memory"]),
     ("fill-size", "default", &["error: ", "the size 10 is not a multiple"]),
     ("fill-address", "default", &["warning: ", "is not a multiple of the pattern's size"]),
@@ -51,6 +53,8 @@ const FEATURES: &[(&str, &[&str])] = &[
     ("virtual-memory", &["--check", "host,usage"]),
     ("many-pages", &[]),
     ("copy-queues", &["--device", "pvc"]),
+    ("images", &["--no-checks"]),
+    ("images", &["--check", "all"]),
     ("timer", &["--device", "pvc"]),
     ("monitoring", &[]),
     ("system-memory", &["--device", "full", "--check", "usage"]),
@@ -133,7 +137,7 @@ fn is_named(bug: &str, device: &str, words: &[&str]) -> Found<()> {
         let mut bad = program("bugs", &options, bug)?;
         reports(bad.arg("bad").args(protection), words, source("bugs.c"), bug);
     }
-    if bug != "plain-pointer" {
+    if bug != "plain-pointer" && !bug.starts_with("image") {
         passes(program("bugs", &["--device", device], bug)?.arg("bad"));
     }
     Ok(())

@@ -107,7 +107,10 @@ macro_rules! with_functions {
             pointer: *const c_void, size: usize);
         0 zeContextEvictMemory(context: ze_context_handle_t, device: ze_device_handle_t,
             pointer: *const c_void, size: usize);
-        0 zeContextMakeImageResident; 0 zeContextEvictImage;
+        0 zeContextMakeImageResident(context: ze_context_handle_t, device: ze_device_handle_t,
+            image: ze_image_handle_t);
+        0 zeContextEvictImage(context: ze_context_handle_t, device: ze_device_handle_t,
+            image: ze_image_handle_t);
         1 zeContextCreateEx(driver: ze_driver_handle_t, desc: *const ze_context_desc_t, count: u32,
             devices: *const ze_device_handle_t, context: *mut ze_context_handle_t);
     }
@@ -133,7 +136,9 @@ macro_rules! with_functions {
         3 zeMemFreeExt(context: ze_context_handle_t, desc: *const ze_memory_free_ext_desc_t,
             pointer: *mut c_void);
         6 zeMemPutIpcHandle(context: ze_context_handle_t, handle: ze_ipc_mem_handle_t);
-        9 zeMemGetPitchFor2dImage;
+        9 zeMemGetPitchFor2dImage(context: ze_context_handle_t, device: ze_device_handle_t,
+            image_width: usize, image_height: usize, element_size_in_bytes: u32,
+            row_pitch: *mut usize);
         15 zeMemGetIpcHandleWithProperties(context: ze_context_handle_t, pointer: *const c_void,
             next: *mut c_void, ipc_handle: *mut ze_ipc_mem_handle_t);
     }
@@ -209,8 +214,23 @@ macro_rules! with_functions {
         0 zeCommandListAppendMemoryCopyFromContext(list: ze_command_list_handle_t, to: *mut c_void,
             context: ze_context_handle_t, from: *const c_void, size: usize,
             signal: ze_event_handle_t, wait_count: u32, waits: *const ze_event_handle_t);
-        0 zeCommandListAppendImageCopy; 0 zeCommandListAppendImageCopyRegion;
-        0 zeCommandListAppendImageCopyToMemory; 0 zeCommandListAppendImageCopyFromMemory;
+        0 zeCommandListAppendImageCopy(list: ze_command_list_handle_t,
+            dst_image: ze_image_handle_t, src_image: ze_image_handle_t,
+            signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
+        0 zeCommandListAppendImageCopyRegion(list: ze_command_list_handle_t,
+            dst_image: ze_image_handle_t, src_image: ze_image_handle_t,
+            dst_region: *const ze_image_region_t, src_region: *const ze_image_region_t,
+            signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
+        0 zeCommandListAppendImageCopyToMemory(list: ze_command_list_handle_t,
+            dstptr: *mut c_void, src_image: ze_image_handle_t, src_region: *const ze_image_region_t,
+            signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
+        0 zeCommandListAppendImageCopyFromMemory(list: ze_command_list_handle_t,
+            dst_image: ze_image_handle_t, srcptr: *const c_void,
+            dst_region: *const ze_image_region_t, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
         0 zeCommandListAppendMemoryPrefetch(list: ze_command_list_handle_t, pointer: *const c_void,
             size: usize);
         0 zeCommandListAppendMemAdvise(list: ze_command_list_handle_t, device: ze_device_handle_t,
@@ -235,7 +255,15 @@ macro_rules! with_functions {
             count: u32, kernels: *const ze_kernel_handle_t, launches: *const u32,
             groups: *const ze_group_count_t, signal: ze_event_handle_t, wait_count: u32,
             waits: *const ze_event_handle_t);
-        3 zeCommandListAppendImageCopyToMemoryExt; 3 zeCommandListAppendImageCopyFromMemoryExt;
+        3 zeCommandListAppendImageCopyToMemoryExt(list: ze_command_list_handle_t,
+            dstptr: *mut c_void, src_image: ze_image_handle_t, src_region: *const ze_image_region_t,
+            dest_row_pitch: u32, dest_slice_pitch: u32, signal: ze_event_handle_t,
+            wait_count: u32, waits: *const ze_event_handle_t);
+        3 zeCommandListAppendImageCopyFromMemoryExt(list: ze_command_list_handle_t,
+            dst_image: ze_image_handle_t, srcptr: *const c_void,
+            dst_region: *const ze_image_region_t, src_row_pitch: u32, src_slice_pitch: u32,
+            signal: ze_event_handle_t, wait_count: u32,
+            waits: *const ze_event_handle_t);
         6 zeCommandListHostSynchronize(list: ze_command_list_handle_t, timeout: u64);
         9 zeCommandListGetDeviceHandle(list: ze_command_list_handle_t,
             device: *mut ze_device_handle_t);
@@ -432,14 +460,29 @@ macro_rules! with_functions {
             properties: *mut ze_kernel_allocation_exp_properties_t);
     }
     zeGetImageProcAddrTable {
-        0 zeImageGetProperties; 0 zeImageCreate; 0 zeImageDestroy; 3 zeImageGetAllocPropertiesExt;
-        5 zeImageViewCreateExt;
+        0 zeImageGetProperties(device: ze_device_handle_t, desc: *const ze_image_desc_t,
+            image_properties: *mut ze_image_properties_t);
+        0 zeImageCreate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_image_desc_t, image: *mut ze_image_handle_t);
+        0 zeImageDestroy(image: ze_image_handle_t);
+        3 zeImageGetAllocPropertiesExt(context: ze_context_handle_t, image: ze_image_handle_t,
+            image_alloc_properties: *mut ze_image_allocation_ext_properties_t);
+        5 zeImageViewCreateExt(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_image_desc_t, image: ze_image_handle_t,
+            image_view: *mut ze_image_handle_t);
     }
     zeGetImageExpProcAddrTable {
-        2 zeImageGetMemoryPropertiesExp; 2 zeImageViewCreateExp; 9 zeImageGetDeviceOffsetExp;
+        2 zeImageGetMemoryPropertiesExp(image: ze_image_handle_t,
+            memory_properties: *mut ze_image_memory_properties_exp_t);
+        2 zeImageViewCreateExp(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_image_desc_t, image: ze_image_handle_t,
+            image_view: *mut ze_image_handle_t);
+        9 zeImageGetDeviceOffsetExp(image: ze_image_handle_t, device_offset: *mut u64);
     }
     zeGetSamplerProcAddrTable {
-        0 zeSamplerCreate; 0 zeSamplerDestroy;
+        0 zeSamplerCreate(context: ze_context_handle_t, device: ze_device_handle_t,
+            desc: *const ze_sampler_desc_t, sampler: *mut ze_sampler_handle_t);
+        0 zeSamplerDestroy(sampler: ze_sampler_handle_t);
     }
     zesGetGlobalProcAddrTable {
         5 zesInit(flags: u32);

@@ -43,6 +43,8 @@ handles! {
     ze_module_handle_t
     ze_module_build_log_handle_t
     ze_kernel_handle_t
+    ze_image_handle_t
+    ze_sampler_handle_t
     ze_physical_mem_handle_t
     ze_fabric_vertex_handle_t
     ze_fabric_edge_handle_t

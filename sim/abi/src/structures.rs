@@ -206,6 +206,23 @@ structures! {
     ze_physical_mem_properties_t = 0x2_0040 { id: u64, size: u64 }
     ze_memory_free_ext_desc_t = 0x1_000a { freePolicy: u32 }
 
+    ze_image_format_t { layout: u32, r#type: u32, x: u32, y: u32, z: u32, w: u32 }
+    ze_image_desc_t = 0x13 {
+        flags: u32, r#type: u32, format: ze_image_format_t, width: u64, height: u32, depth: u32,
+        arraylevels: u32, miplevels: u32,
+    }
+    ze_image_region_t {
+        originX: u32, originY: u32, originZ: u32, width: u32, height: u32, depth: u32,
+    }
+    ze_image_properties_t = 0x14 { samplerFilterFlags: u32 }
+    ze_image_format_support_ext_properties_t = 0x1_0014 { supported: u8 }
+    ze_image_memory_properties_exp_t = 0x2_0007 { size: u64, rowPitch: u64, slicePitch: u64 }
+    ze_image_allocation_ext_properties_t = 0x1_000c { id: u64 }
+    ze_image_bindless_exp_desc_t = 0x2_001e { flags: u32 }
+    ze_image_pitched_exp_desc_t = 0x2_001f { ptr: *mut c_void }
+    ze_custom_pitch_exp_desc_t = 0x2_0042 { rowPitch: usize, slicePitch: usize }
+    ze_srgb_ext_desc_t = 0x1_0006 { sRGB: u8 }
+    ze_sampler_desc_t = 0x1f { addressMode: u32, filterMode: u32, isNormalized: u8 }
     ze_command_queue_desc_t = 0xe { ordinal: u32, index: u32, flags: u32, mode: u32, priority: u32 }
     ze_command_list_desc_t = 0xf { commandQueueGroupOrdinal: u32, flags: u32 }
     ze_copy_region_t {

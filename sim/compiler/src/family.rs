@@ -14,6 +14,7 @@ pub(crate) enum Family {
     /// These and the rest can also be called by name.
     Transfer,
     Atomic,
+    Image,
     /// Group operations that one work-item can do alone.
     Lane,
     Collective,
@@ -60,6 +61,11 @@ pub(crate) fn family(op: Op) -> Option<Family> {
         MemoryBarrier | AtomicFlagTestAndSet | AtomicFlagClear | AtomicFAddEXT | AtomicFMinEXT
         | AtomicFMaxEXT => Family::Atomic,
         _ if within(AtomicLoad, AtomicXor) => Family::Atomic,
+
+        SampledImage | Image | ImageRead | ImageWrite | ImageSampleExplicitLod | ImageQuerySize
+        | ImageQuerySizeLod | ImageQueryOrder | ImageQueryFormat | ImageQueryLevels
+        | ImageQuerySamples | ConvertHandleToImageINTEL | ConvertHandleToSamplerINTEL
+        | ConvertHandleToSampledImageINTEL => Family::Image,
 
         SubgroupBlockReadINTEL | SubgroupBlockWriteINTEL => Family::Lane,
         _ if within(GroupNonUniformInverseBallot, GroupNonUniformBallotFindMSB) => Family::Lane,

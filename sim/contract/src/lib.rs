@@ -9,6 +9,7 @@ mod access;
 mod artifact;
 pub mod context;
 mod float;
+mod image;
 mod kernel;
 pub mod limits;
 mod object;
@@ -22,6 +23,7 @@ pub use artifact::{
 };
 pub use context::{Bundle, Context};
 pub use float::{FloatFormat, FloatMode, Rounding};
+pub use image::{ImageAction, LiteralSampler, Lookup};
 pub use kernel::{Interface, LINEAR_ID_BITS, Parameter, Target, Variant};
 pub use object::{FRAME_ALIGNMENT, Layout, Object, Space, distance};
 pub use place::{Line, Place};

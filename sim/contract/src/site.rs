@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::access::Access;
+use crate::image::ImageAction;
 use crate::place::Place;
 use crate::routine::Routine;
 
@@ -35,6 +36,7 @@ pub enum Action {
     Clear,
     /// Answers [`PRINTED`], the index of an operand that it cannot read, or some other number.
     Print(Vec<PrintOperand>),
+    Image(ImageAction),
     /// A function of its operands alone.
     Compute(Routine),
     Unreachable,

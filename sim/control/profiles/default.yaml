@@ -6,6 +6,7 @@ architecture: unknown
 integrated: false
 fp16: true
 fp64: true
+images: true
 sub_devices: 0
 compute_units: 8
 units_per_core: 8
@@ -32,11 +33,14 @@ timer_resolution: 1
 timestamp_bits: 64
 kernel_timestamp_bits: 64
 extensions:
+  - ZE_experimental_bindless_image
   - ZE_experimental_command_list_clone
   - ZE_experimental_event_pool_counter_based
   - ZE_experimental_event_query_timestamps
   - ZE_experimental_fabric
   - ZE_experimental_global_offset
+  - ZE_experimental_image_memory_properties
+  - ZE_experimental_image_view
   - ZE_experimental_immediate_command_list_append
   - ZE_experimental_kernel_allocation_properties
   - ZE_experimental_module_program
@@ -54,6 +58,10 @@ extensions:
   - ZE_extension_external_memmap_sysmem
   - ZE_extension_external_semaphores
   - ZE_extension_float_atomics
+  - ZE_extension_image_copy
+  - ZE_extension_image_format_support
+  - ZE_extension_image_query_alloc_properties
+  - ZE_extension_image_view
   - ZE_extension_ipc_mem_handle_type
   - ZE_extension_kernel_max_group_size_properties
   - ZE_extension_linkage_inspection
@@ -62,5 +70,6 @@ extensions:
   - ZE_extension_pci_properties
   - ZE_extension_record_replay_graph
   - ZE_extension_relaxed_allocation_limits
+  - ZE_extension_srgb
   - ZE_extension_subgroups
   - ZE_extension_virtual_mem_readonly_properties

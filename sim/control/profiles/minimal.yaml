@@ -3,6 +3,7 @@ version: 1
 name: zesim GPU simulator (minimal)
 fp16: false
 fp64: false
+images: false
 sub_group_sizes: [8]
 max_group_size: 64
 local_memory: 16 KiB

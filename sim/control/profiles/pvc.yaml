@@ -3,6 +3,7 @@ version: 1
 name: zesim GPU simulator (pvc)
 architecture: pvc
 driver_version: 1.6.33578
+images: false
 sub_group_sizes: [16, 32]
 local_memory: 128 KiB
 memory: 48 GiB

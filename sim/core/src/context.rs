@@ -85,9 +85,9 @@ impl Context {
         Ok(info)
     }
 
-    /// Ends an allocation that came from an IPC handle.
-    pub fn close(&self, address: usize) -> Result<AllocationInfo> {
-        let info = self.memory().claim(address, Source::Opened)?;
+    /// Ends an allocation that came from an IPC handle, or is an image's.
+    pub fn end(&self, address: usize, source: Source) -> Result<AllocationInfo> {
+        let info = self.memory().claim(address, source)?;
         self.release_freed(info, FreePolicy::Immediate);
         Ok(info)
     }

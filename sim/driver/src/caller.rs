@@ -58,6 +58,13 @@ impl<T: Fields> FromCaller<*const T> for &T {
     }
 }
 
+impl<T: Fields> FromCaller<*const T> for Option<&T> {
+    unsafe fn convert(raw: *const T, name: &str) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        (!raw.is_null()).then(|| unsafe { <&T>::convert(raw, name) }).transpose()
+    }
+}
+
 impl FromCaller<*const c_char> for &CStr {
     unsafe fn convert(raw: *const c_char, name: &str) -> Result<Self> {
         // SAFETY: the caller's promise.

@@ -52,6 +52,8 @@ handles! {
     ze_module_handle_t => api::Module, "module";
     ze_module_build_log_handle_t => BuildLog, "build log";
     ze_kernel_handle_t => Kernel, "kernel";
+    ze_image_handle_t => api::Image, "image";
+    ze_sampler_handle_t => api::Sampler, "sampler";
     ze_physical_mem_handle_t => zesim_core::memory::PhysicalMemory, "physical memory object";
     ze_fabric_vertex_handle_t => api::Vertex, "fabric vertex";
     ze_fabric_edge_handle_t => api::Edge, "fabric edge";

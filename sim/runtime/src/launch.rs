@@ -61,6 +61,11 @@ pub trait Allocations: Sync {
         false
     }
 
+    /// The image or sampler that a handle stands for.
+    fn resource(&self, _handle: u64) -> Option<zesim_texel::Resource> {
+        None
+    }
+
     /// Called on each thread that runs part of a launch, before it touches memory.
     fn enter(&self) {}
 }

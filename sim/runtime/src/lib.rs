@@ -6,6 +6,7 @@ mod bounds;
 mod code;
 mod engine;
 mod float_mode;
+mod image;
 mod job;
 mod launch;
 mod ledger;

@@ -90,6 +90,7 @@ impl Worker<'_> {
                 .for_each(|lane| call.answer(0, lane, unsafe { printf::print(kinds, call, lane) })),
             Action::Assertion => _ = call.lanes().all(|lane| self.assertion(call, lane)),
             Action::PartialCut(cuts) => self.note_partial_cut(call, cuts),
+            Action::Image(action) => self.serve_image(call, *action),
             Action::Untangle => self.untangle(),
             Action::Stopped => {}
             Action::Unreachable => {

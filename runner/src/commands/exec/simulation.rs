@@ -124,7 +124,7 @@ impl Simulation {
             let ours = variables.iter().find(|(ours, _)| *ours == name);
             ours.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
         })?;
-        variables.extend(self.for_runtime(!settings.checks.is_empty()));
+        variables.extend(self.for_runtime(&settings));
         variables.extend(match &self.loader {
             Some(file) => loader::select(file, &assets::linked)?,
             None => loader::provide(assets::relay, &assets::linked)?,
@@ -181,17 +181,22 @@ impl Simulation {
         Ok(variables)
     }
 
-    fn for_runtime(&self, checks: bool) -> Variables {
+    fn for_runtime(&self, settings: &Settings) -> Variables {
         // A selector such as `level_zero:1` already chooses among our devices.
         let selector = env::var(DEVICE_SELECTOR)
             .ok()
             .filter(|terms| terms.split(';').all(|term| term.starts_with("level_zero:")));
         let mut variables =
             vec![(DEVICE_SELECTOR, selector.unwrap_or("level_zero:*".into()).into())];
-        if checks {
+        if !settings.checks.is_empty() {
             let is_set = |name: &&str| env::var_os(name).is_some();
             let untouched = POOLS.iter().filter(|(names, _)| !names.iter().any(is_set));
-            variables.extend(untouched.map(|(names, value)| (names[0], value.into())));
+            // While it is on, SYCL's allocator makes allocations of its own, which would be counted.
+            let counts = settings.faults.iter().any(|it| it.to_string().starts_with("zeMem"));
+            variables.extend(untouched.map(|&(names, value)| match names {
+                [_, switch_off, ..] if counts && names == POOLS[0].0 => (*switch_off, "1".into()),
+                _ => (names[0], value.into()),
+            }));
         }
         if self.force_link {
             variables.push(("SYCL_FORCE_LINK", "1".into()));

@@ -17,7 +17,8 @@ static void on_fault(int signal, siginfo_t *info, void *state) {
 
 static void catch_faults(void) {
   trap = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, &displaced);
+  OK(sigaltstack(&(stack_t){malloc(sysconf(_SC_MINSIGSTKSZ) + 2048), 0, sysconf(_SC_MINSIGSTKSZ) + 2048}, NULL));
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, &displaced);
 }
 
 static void fault_on_purpose(void) {
@@ -111,6 +112,17 @@ int main(int argc, char **argv) {
     }
   }
   CASE("plain-pointer") launch("store", bad ? plain : (void *)usm, 0);
+  CASE("image-overrun") {
+    ze_image_handle_t image = new_image(4);
+    launch("paint", image, 3 + bad);
+    OK(zeImageDestroy(image));
+  }
+  CASE("image-destroyed") {
+    ze_image_handle_t image = new_image(4);
+    if (bad) OK(zeImageDestroy(image));
+    launch("paint", image, 0);
+    if (!bad) OK(zeImageDestroy(image));
+  }
   CASE("fill-plain") fill(bad ? plain : (void *)usm, 1, 64);  // fill-plain
   CASE("fill-size") fill(gpu, 1, bad ? 10 : 12);
   CASE("fill-address") fill((char *)gpu + (bad ? 2 : 4), 1, 8);

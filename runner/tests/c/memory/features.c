@@ -222,6 +222,24 @@ static void copy_queues(void) {
   REFUSED(INVALID_ARGUMENT, launch("store", memory, 0));
 }
 
+static void images(void) {
+  ze_image_handle_t wide = new_image(4), narrow = new_image(2), view;
+  uint32_t from[8] = {10, 11, 12, 13, 14, 15, 16, 17}, to[2][3] = {{0}};
+  ze_image_region_t middle = {1, 0, 0, 2, 2, 1}, beyond = {3, 0, 0, 2, 2, 1};
+  ze_image_desc_t halves = image_of(4, ZE_IMAGE_FORMAT_LAYOUT_16_16), media = image_of(4, ZE_IMAGE_FORMAT_LAYOUT_NV12);
+  OK(zeCommandListAppendImageCopyFromMemory(list, wide, from, NULL, NULL, 0, NULL));
+  OK(zeImageViewCreateExp(context, device, &halves, wide, &view));
+  OK(launch("paint", wide, 1) || launch("paint", view, 2));
+  OK(zeCommandListAppendImageCopyRegion(list, narrow, wide, NULL, &middle, NULL, 0, NULL));
+  OK(zeCommandListAppendImageCopyToMemoryExt(list, to, narrow, NULL, sizeof *to, 0, NULL, 0, NULL));
+  OK(memcmp(to, (uint32_t[]){11, 12, 0, 0x07070707, 0x00070007, 0}, sizeof to));
+  REFUSED(INVALID_ARGUMENT, zeCommandListAppendImageCopyToMemory(list, to, wide, &beyond, NULL, 0, NULL));
+  REFUSED(INVALID_ARGUMENT, zeCommandListAppendImageCopy(list, narrow, wide, NULL, 0, NULL));
+  REFUSED(INVALID_ARGUMENT, zeImageViewCreateExp(context, device, &halves, narrow, &(ze_image_handle_t){0}));
+  REFUSED(UNSUPPORTED_IMAGE_FORMAT, zeImageCreate(context, device, &media, &(ze_image_handle_t){0}));
+  OK(zeImageDestroy(view) || zeImageDestroy(wide) || zeImageDestroy(narrow));
+}
+
 static void timer(void) {
   ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
   uint64_t host[2], ticks[2], *written = on_host(8, 0);
@@ -273,6 +291,7 @@ int main(int argc, char **argv) {
   CASE("topology") for (uint32_t i = 0; i < device_count; i++) topology(devices[i]);
   CASE("tile-memory") tile_memory();
   CASE("copy-queues") copy_queues();
+  CASE("images") images();
   CASE("timer") timer();
   CASE("monitoring") monitoring();
   CASE("system-memory") {

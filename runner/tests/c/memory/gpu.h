@@ -80,6 +80,19 @@ ze_physical_mem_handle_t physical(size_t size) {
   return made;
 }
 
+// It has two rows.
+ze_image_desc_t image_of(uint32_t width, ze_image_format_layout_t layout) {
+  return *DESC(ze_image_desc_t, IMAGE_DESC, ZE_IMAGE_FLAG_KERNEL_WRITE, ZE_IMAGE_TYPE_2D,
+               {layout, ZE_IMAGE_FORMAT_TYPE_UINT, 0, 1, 2, 3}, width, 2, 1);
+}
+
+ze_image_handle_t new_image(uint32_t width) {
+  ze_image_handle_t made;
+  ze_image_desc_t desc = image_of(width, ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8);
+  OK(zeImageCreate(context, device, &desc, &made));
+  return made;
+}
+
 char *reserve(size_t size) {
   void *made;
   OK(zeVirtualMemReserve(context, NULL, size, &made));

@@ -8,7 +8,7 @@ use super::types::{Kind, bit_width};
 use super::{Decoded, Global, Id, Instruction};
 use crate::error::{Result, bail, ensure, error};
 use crate::ops::Scalar;
-use zesim_contract::limits;
+use zesim_contract::{LiteralSampler, limits};
 
 /// One component of an arithmetic instruction whose first operand is a `from`.
 fn compute(op: Op, a: u64, b: u64, from: Scalar, to: Scalar) -> Result<u64> {
@@ -116,6 +116,14 @@ impl Decoded {
             Op::ConstantTrue | Op::SpecConstantTrue => Constant::Bits(1),
             Op::Constant | Op::SpecConstant => {
                 Constant::Bits(truncate(literal(operands), self.scalar_of(ty)?))
+            }
+            Op::ConstantSampler => {
+                let &[mode @ ..=4, normalised @ ..=1, linear @ ..=1] = operands else {
+                    bail!("a sampler's modes are not valid");
+                };
+                let [is_normalised, is_linear] = [normalised == 1, linear == 1];
+                let sampler = LiteralSampler { addressing: mode as u8, is_normalised, is_linear };
+                Constant::Bits(sampler.handle())
             }
             Op::ConstantComposite | Op::SpecConstantComposite => self.composite(ty, operands)?,
             Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => {

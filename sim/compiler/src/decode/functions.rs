@@ -1,6 +1,6 @@
 //! The outline of each function, and the check that we support all its instructions.
 
-use spirv::{FunctionControl, Op, OpenclStd100Op};
+use spirv::{FunctionControl, ImageOperands, Op, OpenclStd100Op};
 
 use super::{Decoded, Function, Global, Id, Instruction, InstructionSet};
 use crate::error::{Result, bail, ensure, error};
@@ -61,6 +61,7 @@ impl Decoded {
             }
             op => match family(op) {
                 Some(Family::Hint) => return Ok(()),
+                Some(Family::Image) => check_image_operands(instruction)?,
                 Some(Family::Atomic) => function.has_atomics = true,
                 Some(family) => function.group_operations += usize::from(family.synchronises()),
                 None if Operation::core(op, instruction.from(2)).is_some() => {}
@@ -102,4 +103,21 @@ impl Decoded {
             _ => bail!("%{id} is not a function"),
         }
     }
+}
+
+/// An image has one level, and its format says how its components are extended.
+fn check_image_operands(instruction: Instruction<'_>) -> Result<()> {
+    let harmless = ImageOperands::LOD
+        | ImageOperands::GRAD
+        | ImageOperands::SIGN_EXTEND
+        | ImageOperands::ZERO_EXTEND
+        | ImageOperands::NONTEMPORAL;
+    let mask = match instruction.op {
+        Op::ImageWrite => instruction.from(3).first(),
+        Op::ImageRead | Op::ImageSampleExplicitLod => instruction.from(4).first(),
+        _ => None,
+    };
+    let others = ImageOperands::from_bits_retain(mask.copied().unwrap_or(0)) - harmless;
+    ensure!(others.is_empty(), "{others:?} of Op{:?} is not supported", instruction.op);
+    Ok(())
 }

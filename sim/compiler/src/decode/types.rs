@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use spirv::Dim::{Dim1D, Dim2D, Dim3D, DimBuffer};
 use spirv::{Op, StorageClass};
 
 use super::instruction::{Id, Instruction};
@@ -222,6 +223,12 @@ impl Types {
             Op::TypeFunction | Op::TypeOpaque => Type::empty(Kind::Opaque),
             Op::TypeBool => Type::of_scalar(Scalar::Bool),
             Op::TypeEvent => Type::of_scalar(Scalar::Pointer),
+            Op::TypeSampler => Type::of_scalar(Scalar::Int(64)),
+            Op::TypeImage => match (spirv::Dim::from_u32(word(2)?), word(5)?) {
+                (Some(Dim1D | Dim2D | Dim3D | DimBuffer), 0) => Type::of_scalar(Scalar::Int(64)),
+                _ => bail!("only single-sampled 1D, 2D, 3D and buffer images are supported"),
+            },
+            Op::TypeSampledImage => types.sequence(word(1)?, 2, true)?,
             Op::TypeInt => match word(1)? {
                 bits @ 1..=64 => Type::of_scalar(Scalar::Int(bits as u8)),
                 bits => bail!("integers of {bits} bits are not supported"),

@@ -47,6 +47,7 @@ fn has_result(op: Op) -> bool {
             | MemoryBarrier
             | GroupWaitEvents
             | SubgroupBlockWriteINTEL
+            | ImageWrite
             | CopyMemory
             | CopyMemorySized
             | Unreachable
@@ -95,6 +96,7 @@ impl Lowerer<'_, '_> {
             (Some(Family::Hint), _) => Components::new(),
             (Some(Family::Transfer), _) => self.transfer(inputs)?,
             (Some(Family::Atomic), _) => self.atomic(inputs)?,
+            (Some(Family::Image), _) => self.image(inputs)?,
             (Some(Family::Lane), _) => self.lane(inputs)?,
             (Some(Family::Collective), _) => self.collective(inputs)?,
             _ => bail!("Op{:?} cannot be called as a function", inputs.op),

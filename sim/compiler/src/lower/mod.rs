@@ -9,6 +9,7 @@ mod composite;
 mod control;
 mod deferred;
 pub(crate) mod graph;
+mod image;
 mod inputs;
 mod lowerer;
 mod memory;

@@ -43,6 +43,7 @@ pub struct DeviceProfile {
     pub integrated: bool,
     pub fp16: bool,
     pub fp64: bool,
+    pub images: bool,
     /// Tiles, which share out the compute units and the memory. 0 if it has only one.
     pub sub_devices: u32,
     pub compute_units: u32,
@@ -186,6 +187,7 @@ struct Keys {
     integrated: Option<bool>,
     fp16: Option<bool>,
     fp64: Option<bool>,
+    images: Option<bool>,
     compute_units: Option<ComputeUnits>,
     sub_group_sizes: Option<Vec<SubGroupSize>>,
     max_group_size: Option<GroupSize>,
@@ -239,6 +241,7 @@ impl Keys {
         set(&mut device.integrated, self.integrated);
         set(&mut device.fp16, self.fp16);
         set(&mut device.fp64, self.fp64);
+        set(&mut device.images, self.images);
         set(&mut device.peer_access, self.peer_access);
         let (access, keys) = (&mut device.memory_access, &self.memory_access);
         set(&mut access.host, keys.host);

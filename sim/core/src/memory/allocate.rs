@@ -25,6 +25,7 @@ pub struct Request<'a> {
     /// Whether it may be larger than the profile's `max_allocation`.
     pub relaxed: bool,
     pub read_only: bool,
+    pub is_image: bool,
     pub contents: Contents,
 }
 
@@ -42,8 +43,8 @@ pub enum Contents {
 
 impl<'a> Request<'a> {
     pub fn new(kind: MemoryKind, device: Option<&'a Hardware>, size: usize) -> Self {
-        let contents = Contents::New;
-        Self { kind, device, size, alignment: 0, relaxed: false, read_only: false, contents }
+        let (contents, [relaxed, read_only, is_image]) = (Contents::New, [false; 3]);
+        Self { kind, device, size, alignment: 0, relaxed, read_only, is_image, contents }
     }
 
     pub(super) fn exhausted(&self) -> Error {
@@ -72,6 +73,7 @@ impl Memory {
         let source = match request.contents {
             Contents::Opened(_) => Source::Opened,
             Contents::Borrowed(_) => Source::Borrowed,
+            _ if request.is_image => Source::Image,
             _ => Source::Allocated,
         };
         let address = block.address() + extent.as_ref().map_or(0, |it| it.offset as usize % PAGE);
@@ -223,5 +225,6 @@ fn ending_call(source: Source) -> &'static str {
         Source::Allocated | Source::Borrowed => "zeMemFree",
         Source::Opened => "zeMemCloseIpcHandle",
         Source::Reserved => "zeVirtualMemFree",
+        Source::Image => "zeImageDestroy",
     }
 }

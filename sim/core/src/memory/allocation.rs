@@ -31,6 +31,8 @@ pub enum Source {
     Opened,
     /// A range of virtual memory.
     Reserved,
+    /// The texels of an image.
+    Image,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +65,7 @@ impl fmt::Display for AllocationInfo {
         let Self { address, size, kind, .. } = self;
         match self.source {
             Source::Reserved => write!(out, "{size} bytes of virtual memory at {address:#x}"),
+            Source::Image => write!(out, "an image of {size} bytes at {address:#x}"),
             _ => write!(out, "a {} allocation of {size} bytes at {address:#x}", kind.name()),
         }
     }

@@ -3,6 +3,7 @@
 //! The program may install a handler over ours, and call ours from it. We then install another over
 //! that, so each of ours needs an entry point of its own that knows what it displaced.
 
+use super::spare_stack::with_room;
 use libc::{SA_RESETHAND, SA_SIGINFO, SIG_DFL, SIG_IGN, SIGSEGV, c_void, siginfo_t};
 use parking_lot::RwLock;
 use std::ptr::{null, null_mut};
@@ -75,10 +76,13 @@ extern "C" fn on<const LEVEL: usize>(signal: i32, info: *mut siginfo_t, context:
         fault.filter(|(info, _)| info.si_code > 0).map(|(info, context)| describe(info, context));
     // SAFETY: the thread has an errno.
     let errno = unsafe { *libc::__errno_location() };
-    let resolved = fault.is_some_and(|fault| {
+    let mut resolved = false;
+    if let Some(fault) = fault {
         let resolver = |index| RESOLVERS.read_recursive().get(index).map(Weak::upgrade);
-        (0..).map_while(resolver).flatten().any(|resolver| resolver.resolve(fault))
-    });
+        with_room(&mut || {
+            resolved = (0..).map_while(resolver).flatten().any(|resolver| resolver.resolve(fault));
+        });
+    }
     // SAFETY: as above.
     unsafe { *libc::__errno_location() = errno };
     let Some(displaced) = DISPLACED[LEVEL].get().filter(|_| !resolved) else { return };
@@ -104,7 +108,6 @@ extern "C" fn on<const LEVEL: usize>(signal: i32, info: *mut siginfo_t, context:
     }
 }
 
-#[cfg(target_arch = "x86_64")]
 fn describe(info: &siginfo_t, context: &libc::ucontext_t) -> PageFault {
     const WRITE: i64 = 2;
     let registers = &context.uc_mcontext.gregs;
@@ -114,11 +117,4 @@ fn describe(info: &siginfo_t, context: &libc::ucontext_t) -> PageFault {
         writes: registers[libc::REG_ERR as usize] & WRITE != 0,
         instruction: registers[libc::REG_RIP as usize] as usize,
     }
-}
-
-#[cfg(target_arch = "aarch64")]
-fn describe(info: &siginfo_t, context: &libc::ucontext_t) -> PageFault {
-    // SAFETY: a SIGSEGV from the kernel has an address.
-    let address = unsafe { info.si_addr() } as usize;
-    PageFault { address, writes: false, instruction: context.uc_mcontext.pc as usize }
 }

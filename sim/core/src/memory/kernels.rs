@@ -59,6 +59,10 @@ impl Allocations for Reach<'_> {
         !self.memory.is_ours(address as usize) && os::is_readable(address as usize, 1)
     }
 
+    fn resource(&self, handle: u64) -> Option<zesim_texel::Resource> {
+        self.memory.resource(handle as usize)
+    }
+
     fn enter(&self) {
         self.memory.protection.open_for_good();
     }

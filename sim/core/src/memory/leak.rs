@@ -78,6 +78,8 @@ impl Memory {
                 Source::Allocated | Source::Borrowed => format!("{} allocation", info.kind.name()),
                 Source::Opened => "opened IPC handle".into(),
                 Source::Reserved => "reservation".into(),
+                // Its handle is counted.
+                Source::Image => continue,
             };
             leaks.add(noun, made, info.size as u64);
         }

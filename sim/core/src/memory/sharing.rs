@@ -32,7 +32,7 @@ impl Memory {
         if let Some(extent) = &entry.extent {
             return Ok((info, (**extent).clone()));
         }
-        if info.source != Source::Allocated {
+        if info.source == Source::Borrowed {
             return Err(refusal("it is the program's own memory"));
         }
         let pages = os::pages(&info.range());

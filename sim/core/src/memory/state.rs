@@ -8,9 +8,11 @@ use super::table::{Backing, State, Table};
 use crate::hardware::Hardware;
 use crate::stack::Stack;
 use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use zesim_control::{Check, Checks, Finding, Settings, finding};
+use zesim_texel::Resource;
 
 /// While one exists, no memory that was allocated when it was made returns to the host.
 pub(super) type Pin = Mutex<Vec<Arc<Backing>>>;
@@ -21,6 +23,7 @@ pub struct Memory {
     pub(crate) engine: Arc<zesim_runtime::Engine>,
     pub(super) table: RwLock<Table>,
     pub(super) pins: Mutex<Vec<Weak<Pin>>>,
+    pub(super) resources: RwLock<FxHashMap<usize, Resource>>,
     pub(super) heap: Arc<Heap>,
     pub(super) store: Store,
     pub(super) protection: Arc<Protection>,
@@ -50,6 +53,7 @@ impl Memory {
             engine: Arc::default(),
             table: RwLock::default(),
             pins: Mutex::default(),
+            resources: RwLock::default(),
             heap: Heap::new(watches),
             store: Store::default(),
             protection: Arc::new(Protection::new(watches)),

@@ -8,7 +8,7 @@ use crate::harness::{ENGINE, build, words};
 use crate::lanes::random_source;
 
 #[rstest]
-#[case("%sampler = OpTypeSampler\n---", "OpTypeSampler is not supported")]
+#[case("%queue = OpTypeQueue\n---", "OpTypeQueue is not supported")]
 #[case("%wide = OpTypeInt 128 0\n---", "OpTypeInt: integers of 128 bits are not supported")]
 #[case(
     "OpName %k \"_Z4workv\"\n---\nOpRetainEvent %in",

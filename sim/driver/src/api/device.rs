@@ -58,6 +58,11 @@ pub(super) fn device_uuid(device: &Device) -> [u8; 16] {
     }
 }
 
+/// In bytes per nanosecond, for its memory and its links alike: what its bus and clock come to.
+pub(super) fn bandwidth(device: &Device) -> u32 {
+    (device.profile.clock_mhz * BUS_WIDTH / 8).div_ceil(1000)
+}
+
 pub(super) fn pci_bus(device: &Device) -> u32 {
     device.card as u32 + 1
 }
@@ -298,6 +303,9 @@ pub(crate) fn zeDeviceGetMemoryProperties(
         place.fill_chained(ze_device_memory_ext_properties_t {
             r#type: ZE_DEVICE_MEMORY_EXT_TYPE_DDR,
             physicalSize: device.profile.memory,
+            readBandwidth: bandwidth(&device),
+            writeBandwidth: bandwidth(&device),
+            bandwidthUnit: ZE_BANDWIDTH_UNIT_BYTES_PER_NANOSEC,
             ..Default::default()
         });
     }
@@ -334,24 +342,15 @@ pub(crate) fn zeDeviceGetCacheProperties(
     Ok(())
 }
 
-/// Limits of zero say that there are no images.
-pub(crate) fn zeDeviceGetImageProperties(
-    _: Arc<Device>,
-    out: Out<ze_device_image_properties_t>,
-) -> Result<()> {
-    out.fill(Default::default());
-    out.fill_chained(ze_device_pitched_alloc_exp_properties_t::default());
-    out.fill_chained(ze_pitched_alloc_2dimage_linear_pitch_exp_info_t::default());
-    Ok(())
-}
-
 pub(crate) fn zeDeviceGetExternalMemoryProperties(
-    _: Arc<Device>,
+    device: Arc<Device>,
     out: Out<ze_device_external_memory_properties_t>,
 ) -> Result<()> {
     out.fill(ze_device_external_memory_properties_t {
         memoryAllocationImportTypes: DESCRIPTOR_TYPES,
         memoryAllocationExportTypes: DESCRIPTOR_TYPES,
+        imageImportTypes: flags_if(device.profile.images, DESCRIPTOR_TYPES),
+        imageExportTypes: flags_if(device.profile.images, DESCRIPTOR_TYPES),
         ..Default::default()
     });
     Ok(())

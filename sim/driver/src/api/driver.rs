@@ -87,7 +87,10 @@ pub(crate) fn zeDriverGetExtensionProperties(
     count: Out<u32>,
     out: Option<Out<ze_driver_extension_properties_t>>,
 ) -> Result<()> {
-    let extensions = platform.settings.profile.extensions.iter().map(|name| {
+    let profile = &platform.settings.profile;
+    let has_images = profile.devices.iter().any(|device| device.images);
+    let offered = |name: &&String| has_images || !(name.contains("image") || name.contains("srgb"));
+    let extensions = profile.extensions.iter().filter(offered).map(|name| {
         let minor = (name == "ZE_experimental_mutable_command_list").into();
         ze_driver_extension_properties_t { name: text_field(name), version: version(1, minor) }
     });

@@ -1,6 +1,6 @@
 //! The fabric: a vertex for each device and tile, and an edge between any two with peer access.
 
-use super::device::{all_devices, device_handle, device_uuid, listed_devices, pci_bus};
+use super::device::{all_devices, bandwidth, device_handle, device_uuid, listed_devices, pci_bus};
 use super::lasting;
 use crate::Result;
 use crate::caller::{self, Out, text_field};
@@ -97,7 +97,6 @@ pub(crate) fn zeFabricEdgeGetVerticesExp(
     Ok(())
 }
 
-/// The bandwidth is given as unknown.
 pub(crate) fn zeFabricEdgeGetPropertiesExp(
     edge: Arc<Edge>,
     out: Out<ze_fabric_edge_exp_properties_t>,
@@ -107,6 +106,8 @@ pub(crate) fn zeFabricEdgeGetPropertiesExp(
         uuid: text_field(&format!("zesim {}-{}", first.index, second.index)),
         // Intel's names, by which libraries tell tiles from cards.
         model: text_field(if first.card == second.card { "MDFI" } else { "XeLink" }),
+        bandwidth: bandwidth(first).min(bandwidth(second)),
+        bandwidthUnit: ZE_BANDWIDTH_UNIT_BYTES_PER_NANOSEC,
         latency: 1,
         latencyUnit: ZE_LATENCY_UNIT_HOP,
         duplexity: ZE_FABRIC_EDGE_EXP_DUPLEXITY_FULL_DUPLEX,

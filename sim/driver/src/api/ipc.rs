@@ -9,7 +9,7 @@ use std::io;
 use std::os::fd::RawFd;
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_core::memory::{Contents, Extent, SharedFile, Ticket};
+use zesim_core::memory::{Contents, Extent, SharedFile, Source, Ticket};
 use zesim_core::{Context, Device, MemoryKind, Request};
 
 /// Both are a file that can be mapped.
@@ -218,5 +218,5 @@ pub(crate) fn zeMemOpenIpcHandle(
 }
 
 pub(crate) fn zeMemCloseIpcHandle(context: Arc<Context>, pointer: *const c_void) -> Result<()> {
-    Ok(context.close(pointer.addr()).map(drop)?)
+    Ok(context.end(pointer.addr(), Source::Opened).map(drop)?)
 }

@@ -14,7 +14,6 @@ use zesim_core::memory::Rows;
 use zesim_core::{Context, Device, Grid, Operation};
 
 const COPY: &str = "zeCommandListAppendMemoryCopy";
-const COPY_REGION: &str = "zeCommandListAppendMemoryCopyRegion";
 const FILL: &str = "zeCommandListAppendMemoryFill";
 
 /// Reports memory that a list's commands must not use. `owner` stands in for the list's context.
@@ -97,10 +96,21 @@ pub(crate) fn zeCommandListAppendMemoryCopyRegion(
     let (to, extent) = grid(to.addr(), to_region, to_pitch, to_slice_pitch);
     let (from, other) = grid(from.addr(), from_region, from_pitch, from_slice_pitch);
     require!(extent == other, INVALID_ARGUMENT, "the regions differ: {extent:?} and {other:?}");
+    let copy = copy_region("zeCommandListAppendMemoryCopyRegion", &list, to, from, extent)?;
+    list.append(copy, signal, wait_count, waits)
+}
+
+pub(super) fn copy_region(
+    call: &str,
+    list: &List,
+    to: Grid,
+    from: Grid,
+    extent: [u32; 3],
+) -> Result<Operation> {
     // SAFETY: the caller of the API answers for host addresses.
     let copy = unsafe { Operation::copy_grid(to, from, extent) }?;
-    check_regions(&list, to, from, extent);
-    list.append(copy, signal, wait_count, waits)
+    check_regions(call, list, to, from, extent);
+    Ok(copy)
 }
 
 fn grid(address: usize, region: &ze_copy_region_t, pitch: u32, slices: u32) -> (Grid, [u32; 3]) {
@@ -111,13 +121,13 @@ fn grid(address: usize, region: &ze_copy_region_t, pitch: u32, slices: u32) -> (
     (grid, [width, height, depth.max(1)])
 }
 
-fn check_regions(list: &List, to: Grid, from: Grid, extent: [u32; 3]) {
+fn check_regions(call: &str, list: &List, to: Grid, from: Grid, extent: [u32; 3]) {
     let platform = &list.core.device().platform;
     if !platform.checks(Check::Usage) || extent.contains(&0) {
         return;
     }
-    check_use(COPY_REGION, list, None, to.address, Write);
-    check_use(COPY_REGION, list, None, from.address, Read);
+    check_use(call, list, None, to.address, Write);
+    check_use(call, list, None, from.address, Read);
     let [written, read] = [to, from]
         .map(|side| Rows::new(side.address, side.origin, [side.pitch, side.slice_pitch], extent));
     let too_small = |side, Grid { pitch, slice_pitch, .. }| {
@@ -130,7 +140,7 @@ fn check_regions(list: &List, to: Grid, from: Grid, extent: [u32; 3]) {
     } else {
         written.overlap(&read).then(|| misuse::error("the two regions overlap"))
     };
-    misuse::report(platform, COPY_REGION, finding);
+    misuse::report(platform, call, finding);
 }
 
 pub(crate) fn zeCommandListAppendMemoryFill(

@@ -29,13 +29,13 @@ fn a_getter_writes_only_the_slots_of_the_callers_version(
 #[test]
 fn a_call_that_we_lack_names_itself() {
     let mut table = [null(); 2];
-    // SAFETY: the table has two slots, and the refusal reads no argument.
+    // SAFETY: the table has room for its slots, and the refusal reads no argument.
     let result = unsafe {
-        tables::zeGetSamplerProcAddrTable(NEWEST_VERSION, table.as_mut_ptr());
+        tables::zeGetDriverExpProcAddrTable(NEWEST_VERSION, table.as_mut_ptr());
         std::mem::transmute::<*const c_void, extern "C" fn() -> ze_result_t>(table[0])()
     };
     assert_eq!(result, ze_result_t::UNSUPPORTED_FEATURE);
-    assert!(last_error().starts_with("zeSamplerCreate: "));
+    assert!(last_error().starts_with("zeDriverRTASFormatCompatibilityCheckExp: "));
 }
 
 #[test]

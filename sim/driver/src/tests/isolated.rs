@@ -13,9 +13,7 @@ pub struct Ran {
 
 /// Which variant this process is to run, if it is such a child.
 pub fn variant() -> Option<String> {
-    // As in a C program. Rust's own handler would have ours run on a stack of a few kilobytes.
-    // SAFETY: the default action needs no handler.
-    env::var(VARIANT).ok().inspect(|_| _ = unsafe { libc::signal(libc::SIGSEGV, libc::SIG_DFL) })
+    env::var(VARIANT).ok()
 }
 
 /// Runs the calling test again in a child, which must pass. Also gives what the journal had.
