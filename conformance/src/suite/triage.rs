@@ -27,6 +27,9 @@ pub fn triage(simulator: &Target, case: &Case, mode: Mode, failed: &Run) -> Resu
         None if run.passed() => "suspect this driver: the launch is clean under every check, and \
                                  the simulator gives the recorded results"
             .to_owned(),
+        None if !run.events.iter().any(|event| matches!(event, Event::Contents { .. })) => {
+            "the simulator cannot finish this launch either".to_owned()
+        }
         None => "suspect the driver that made the recording: the launch is clean under every \
                  check, and the simulator does not give the recorded results either"
             .to_owned(),

@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         trial("drivers::a_recording_on_intels_driver_replays_here", recorded_on_intel),
         trial("drivers::forced_link_is_compared_on_a_driver_file", compared_on_a_file),
         trial("drivers::a_wrong_result_becomes_a_reproducer", a_wrong_result),
+        trial("drivers::a_wrong_result_in_sycl_becomes_a_reproducer", a_wrong_result_in_sycl),
         trial("drivers::a_replay_blames_a_buggy_program", a_buggy_program),
         trial("drivers::sycl_launches_replay", sycl_launches),
         trial("drivers::a_flaky_failure_reduces", a_flaky_failure),
@@ -110,6 +111,24 @@ fn a_wrong_result() -> Found<()> {
     Ok(())
 }
 
+fn a_wrong_result_in_sycl() -> Found<()> {
+    let (scene, program) = (Scene::with(&[])?, sycl_corpus::build("toolbox", "linked_constants")?);
+    let options = [
+        "exec",
+        "--quirk=constants-leak",
+        "--launches",
+        "--record",
+        scene.0.path().to_str().unwrap(),
+    ];
+    assert_eq!(tools::run(&mut program.under_zesim(options)).stdout, "FAIL\n");
+    scene.ok("zesim reduce . --quirk constants-leak -o out; gcc out/reproducer.c -lze_loader -o c");
+    let instructions = scene.ok("cat out/*.spvasm | grep -c Op");
+    assert!(instructions.trim().parse::<u32>().unwrap() < 100, "{instructions}");
+    scene.says("zesim exec --quirk constants-leak ./c", 1, &["FAIL: buffer 0"]);
+    scene.says("zesim exec ./c", 0, &["PASS"]);
+    Ok(())
+}
+
 fn a_buggy_program() -> Found<()> {
     let scene = Scene::with(&["launches"])?;
     scene.says(
@@ -124,16 +143,19 @@ fn a_buggy_program() -> Found<()> {
 fn sycl_launches() -> Found<()> {
     let scene = Scene::with(&[])?;
     let folder = scene.0.path().to_str().unwrap();
-    for (name, adapter) in [("buffers", "v1"), ("device_global", "v2"), ("host_task", "v2")] {
+    for (name, adapter) in [("buffers", "v1"), ("device_global", "v2"), ("unresolved", "v2")] {
         let options = ["exec", "--adapter", adapter, "--record", folder, "--launches"];
         let ran = tools::run(&mut sycl_corpus::build("corpus", name)?.under_zesim(options));
-        assert!(
-            ran.stdout.contains("PASS") && ran.stderr.contains("recording holds"),
-            "{}",
-            ran.stderr
-        );
+        assert!(ran.stdout.contains("PASS") && ran.stderr.contains("recorded"), "{}", ran.stderr);
     }
-    scene.says("zesim test .", 0, &["6 passed"]);
+    // It copies into one half of an allocation while a kernel works on the other.
+    let options = ["exec", "--adapter", "v2", "--record", folder, "--launches"];
+    tools::ok(&mut sycl_corpus::build("apps", "pipeline")?.under_zesim(options));
+    scene.says(
+        "zesim test . --mode build; grep -l replay: *.yaml | wc -l",
+        0,
+        &["4 passed", "\n3\n"],
+    );
     Ok(())
 }
 

@@ -1,6 +1,7 @@
-//! What in a kernel's code lets correct drivers differ in their results.
+//! What in a kernel's code lets two correct runs differ in their results.
 
 use std::collections::{BTreeSet, HashSet};
+use zesim_spirv::spirv::Scope;
 use zesim_spirv::{Id, Instruction, Module, Op};
 
 #[derive(Clone, Default)]
@@ -9,8 +10,8 @@ pub struct Arithmetic {
     pub floats: BTreeSet<u8>,
     /// It uses what an atomic update returns.
     pub is_unordered: bool,
-    /// It takes an image or a sampler, which a recording cannot hold.
-    pub takes_handles: bool,
+    /// Why its launches cannot be replayed, if they cannot.
+    pub obstacle: Option<&'static str>,
 }
 
 impl Arithmetic {
@@ -22,7 +23,9 @@ impl Arithmetic {
             for function in module.kernels().filter(|it| it.name == kernel).map(|it| it.function) {
                 let mut parameters =
                     module.function(function).into_iter().flat_map(|it| it.parameters());
-                found.takes_handles |= parameters.any(|it| is_handle(module, it));
+                if parameters.any(|it| is_handle(module, it)) {
+                    found.obstacle = Some("it takes an image or a sampler");
+                }
                 pending.push((index, function));
             }
         }
@@ -62,6 +65,9 @@ impl Arithmetic {
             name.starts_with("Atomic") && !matches!(instruction.op(), AtomicLoad | AtomicStore);
         self.is_unordered |=
             updates && instruction.result_id().is_some_and(|id| used.contains(&id));
+        if instruction.op() == AtomicLoad && is_system_scope(module, instruction.operands()[1]) {
+            self.obstacle = Some("it may wait for what the host stores");
+        }
         let rounds = matches!(
             instruction.op(),
             FAdd | FSub | FMul | FDiv | FRem | FMod | Dot | ExtInst | VectorTimesScalar
@@ -78,6 +84,13 @@ fn float_width(module: &Module, instruction: Instruction) -> Option<u8> {
         definition = module.definition(definition.operands()[0])?;
     }
     (definition.op() == Op::TypeFloat).then(|| definition.operands()[0] as u8)
+}
+
+fn is_system_scope(module: &Module, scope: Id) -> bool {
+    module.definition(scope).is_some_and(|it| match it.op() {
+        Op::Constant => it.operands()[0] == Scope::CrossDevice as u32,
+        op => op == Op::ConstantNull,
+    })
 }
 
 fn is_handle(module: &Module, parameter: Instruction) -> bool {

@@ -40,8 +40,8 @@ impl<'a> Launches<'a> {
             self.kernels.insert(key, arithmetic);
         }
         let arithmetic = self.kernels[&key].clone();
-        if arithmetic.takes_handles {
-            *self.left_out.entry("it takes an image or a sampler".into()).or_default() += 1;
+        if let Some(reason) = arithmetic.obstacle {
+            *self.left_out.entry(reason.into()).or_default() += 1;
             return Ok(None);
         }
         let buffers =

@@ -152,7 +152,7 @@ fn expectation(call: &ModuleCall) -> Result<Expect> {
         serde_yaml::from_str(&outcome.result).map_err(|error| anyhow!("the journal: {error}"))?;
     Ok(Expect {
         result: Some(result.into()),
-        imports: outcome.created.then_some(!outcome.unresolved.is_empty()),
+        imports: outcome.created.then_some(outcome.has_imports || !outcome.unresolved.is_empty()),
         kernels: (outcome.created && outcome.kernels.concat().len() < MOST_NAMES)
             .then(|| outcome.kernels.clone()),
         size: outcome.size,

@@ -71,6 +71,8 @@ pub struct Outcome {
     pub log: String,
     pub kernels: Vec<String>,
     pub unresolved: Vec<String>,
+    /// Something is unresolved, though the driver did not say what.
+    pub has_imports: bool,
     /// The size of a global that was found.
     pub size: Option<usize>,
 }

@@ -44,6 +44,29 @@ macro_rules! observe {
     )*};
 }
 
+/// Hooks for commands that write memory. Each ends in the three parameters of an `Ordering`.
+macro_rules! take_turns {
+    ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
+        unsafe fn $name(
+            &self,
+            list: ze_command_list_handle_t,
+            $($argument: $type,)*
+            signal: ze_event_handle_t,
+            wait_count: u32,
+            waits: *const ze_event_handle_t,
+        ) -> ze_result_t {
+            let append = |Ordering { signal, wait_count, waits }| unsafe {
+                self.next.$name(list, $($argument,)* signal, wait_count, waits)
+            };
+            let ordering = Ordering { signal, wait_count, waits };
+            match &self.recorder {
+                Some(recorder) => unsafe { recorder.take_turn(list, None, ordering, append) },
+                None => append(ordering),
+            }
+        }
+    )*};
+}
+
 impl Calls for Watcher {
     fn next(&self) -> &Api {
         self.next
@@ -99,6 +122,7 @@ impl Calls for Watcher {
                 outcome.log = self.modules.log(log).unwrap_or_default();
                 if outcome.created {
                     outcome.kernels = self.modules.adopt(*module, id);
+                    outcome.has_imports = self.modules.has_imports(*module);
                 }
             }
             result
@@ -265,6 +289,15 @@ impl Calls for Watcher {
                 list, count, lists, next, signal, wait_count, waits,
             )
         })
+    }
+
+    take_turns! {
+        zeCommandListAppendMemoryCopy(to: *mut c_void, from: *const c_void, size: usize);
+        zeCommandListAppendMemoryFill(to: *mut c_void, pattern: *const c_void, width: usize,
+            size: usize);
+        zeCommandListAppendMemoryCopyRegion(to: *mut c_void, to_region: *const ze_copy_region_t,
+            to_pitch: u32, to_slice: u32, from: *const c_void, from_region: *const ze_copy_region_t,
+            from_pitch: u32, from_slice: u32);
     }
 
     observe! {

@@ -47,6 +47,13 @@ impl Modules {
         }
     }
 
+    pub fn has_imports(&self, module: ze_module_handle_t) -> bool {
+        let mut properties = ze_module_properties_t::default();
+        // SAFETY: the module is live.
+        unsafe { self.next.zeModuleGetProperties(module, &mut properties) };
+        properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS != 0
+    }
+
     /// # Safety
     /// `log` must be null, or point at null or at a live log.
     pub unsafe fn log(&self, log: *const ze_module_build_log_handle_t) -> Option<String> {

@@ -1,4 +1,4 @@
-//! The events that hold a command list before and after a launch.
+//! The events that hold a command list before and after a command.
 
 use crate::watch::calls::checked;
 use std::ptr::null;
@@ -13,13 +13,13 @@ pub struct Ordering {
 }
 
 /// The device signals `arrived` and waits for `open`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Gate {
     pub arrived: ze_event_handle_t,
     pub open: ze_event_handle_t,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Gates {
     pool: ze_event_pool_handle_t,
     pub before: Gate,
@@ -45,7 +45,7 @@ impl Gates {
         Ok(gates)
     }
 
-    /// Appends the gates with `launch` between them. They close again behind the list, which may
+    /// Appends the gates with `command` between them. They close again behind the list, which may
     /// be executed any number of times.
     ///
     /// # Safety
@@ -55,7 +55,7 @@ impl Gates {
         api: &Api,
         list: ze_command_list_handle_t,
         ordering: Ordering,
-        launch: impl FnOnce(Ordering) -> ze_result_t,
+        command: impl FnOnce(Ordering) -> ze_result_t,
     ) -> Result<(), ze_result_t> {
         let (none, Self { before, after, .. }) = (ze_event_handle_t::NULL, self);
         let Ordering { signal, wait_count, waits } = ordering;
@@ -71,9 +71,9 @@ impl Gates {
                 checked(api.zeCommandListAppendWaitOnEvents(list, wait_count, waits))?;
             }
             stop_at(before)?;
-            let launched = launch(Ordering { signal: none, wait_count: 0, waits: null() });
+            let appended = command(Ordering { signal: none, wait_count: 0, waits: null() });
             stop_at(after)?;
-            checked(launched).and_then(|()| barrier(signal))
+            checked(appended).and_then(|()| barrier(signal))
         }
     }
 

@@ -12,10 +12,11 @@ use zesim_control::journal::{Argument, Buffer, Journal, Launch};
 /// The most that one launch may reach.
 const MOST_BYTES: u64 = 1 << 30;
 
-/// A launch in a command list.
+/// A command between gates.
 #[derive(Clone)]
 pub struct Held {
-    pub launch: Launch,
+    /// `None` for one that only takes its turn.
+    pub launch: Option<Launch>,
     pub site: Site,
     pub gates: Gates,
     /// It is in an immediate list, so its gates serve once.
@@ -39,12 +40,12 @@ impl Keeper {
         Self { api, journal, allocations, equipment, streams, submitted }
     }
 
-    pub fn expect(&self, stream: usize, launches: impl IntoIterator<Item = Held>) {
-        self.streams.lock().entry(stream).or_default().extend(launches);
+    pub fn expect(&self, stream: usize, commands: impl IntoIterator<Item = Held>) {
+        self.streams.lock().entry(stream).or_default().extend(commands);
         self.submitted.notify_one();
     }
 
-    /// Stops waiting for launches that will never arrive.
+    /// Stops waiting for commands that will never arrive.
     pub fn withdraw(&self, is_void: impl Fn(&Held) -> bool) {
         self.streams.lock().values_mut().for_each(|stream| stream.retain(|held| !is_void(held)));
     }
@@ -54,7 +55,7 @@ impl Keeper {
             let (held, arrival) = self.next();
             // Otherwise an earlier command has failed, and this one does not run.
             if arrival == ze_result_t::SUCCESS {
-                self.record(&held, &mut held.launch.clone());
+                self.see_through(held);
             }
         }
     }
@@ -79,18 +80,19 @@ impl Keeper {
         }
     }
 
-    fn record(&self, held: &Held, launch: &mut Launch) {
-        let before = self.reach(held.site, launch);
-        // Now, since the process may not survive the launch.
-        match &before {
-            Ok(_) => self.journal.launched(launch.clone()),
-            Err(reason) => self.journal.left_out(reason),
-        }
+    fn see_through(&self, mut held: Held) {
+        let begun = held.launch.take().and_then(|mut launch| {
+            let before = self.reach(held.site, &mut launch);
+            let before = before.inspect_err(|reason| self.journal.left_out(reason)).ok()?;
+            // Now, since the process may not survive the launch.
+            self.journal.launched(launch.clone());
+            Some((launch, before))
+        });
         held.gates.before.let_through(self.api);
         let ended = held.gates.after.wait(self.api);
-        if let (Ok(before), Ok(())) = (before, ended) {
-            match self.results(held.site, launch, before) {
-                Ok(()) => self.journal.launched(launch.clone()),
+        if let (Some((mut launch, before)), Ok(())) = (begun, ended) {
+            match self.results(held.site, &mut launch, before) {
+                Ok(()) => self.journal.launched(launch),
                 Err(reason) => self.journal.left_out(&reason),
             }
         }

@@ -23,7 +23,7 @@ pub struct Recorder {
 struct List {
     site: Site,
     is_immediate: bool,
-    launches: Vec<Held>,
+    commands: Vec<Held>,
 }
 
 impl Recorder {
@@ -95,12 +95,12 @@ impl Recorder {
         is_immediate: bool,
     ) {
         let site = Site { context, device };
-        self.lists.lock().insert(list, List { site, is_immediate, launches: Vec::new() });
+        self.lists.lock().insert(list, List { site, is_immediate, commands: Vec::new() });
     }
 
     pub fn list_emptied(&self, list: ze_command_list_handle_t) {
-        let launches = self.lists.lock().get_mut(&list).map(|it| std::mem::take(&mut it.launches));
-        for Held { site, gates, .. } in launches.into_iter().flatten() {
+        let commands = self.lists.lock().get_mut(&list).map(|it| std::mem::take(&mut it.commands));
+        for Held { site, gates, .. } in commands.into_iter().flatten() {
             self.keeper.equipment.lock().entry(site.context).or_default().spent.push_back(gates);
         }
     }
@@ -119,46 +119,57 @@ impl Recorder {
         ordering: Ordering,
         append: impl FnOnce(Ordering) -> ze_result_t,
     ) -> ze_result_t {
-        let Some(held) = self.hold(list, kernel, groups) else { return append(ordering) };
-        let (gates, number) = (held.gates, held.launch.number);
+        let launch = self.kernels.lock().get(&kernel).cloned().and_then(|launch| {
+            let number = self.appended.fetch_add(1, Relaxed) + 1;
+            let groups = [groups.groupCountX, groups.groupCountY, groups.groupCountZ];
+            self.wanted.numbers.contains(&number).then_some(Launch { number, groups, ..launch })
+        });
+        let number = launch.as_ref().map(|launch| launch.number);
+        let append = |ordering| {
+            let result = append(ordering);
+            // A synchronous list gives DEVICE_LOST for a launch that it took, and that faulted.
+            let is_taken = [ze_result_t::SUCCESS, ze_result_t::DEVICE_LOST].contains(&result);
+            number.filter(|_| !is_taken).inspect(|&number| self.keeper.journal.refused(number));
+            result
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.take_turn(list, launch, ordering, append) }
+    }
+
+    /// Appends a command that writes memory between gates, so that it never runs during a launch
+    /// and passes for one of its results.
+    ///
+    /// # Safety
+    /// The list and the ordering must be valid.
+    pub unsafe fn take_turn(
+        &self,
+        list: ze_command_list_handle_t,
+        launch: Option<Launch>,
+        ordering: Ordering,
+        append: impl FnOnce(Ordering) -> ze_result_t,
+    ) -> ze_result_t {
+        let Some(held) = self.hold(list, launch) else { return append(ordering) };
+        let gates = held.gates;
         if held.runs_once {
             // First, since a synchronous list returns only when it has passed the gates.
             self.keeper.expect(list.0, [held]);
         } else if let Some(list) = self.lists.lock().get_mut(&list) {
-            list.launches.push(held);
+            list.commands.push(held);
         }
-        let append = |ordering| {
-            let result = append(ordering);
-            // A synchronous list gives DEVICE_LOST for a launch that it took, and that faulted.
-            if ![ze_result_t::SUCCESS, ze_result_t::DEVICE_LOST].contains(&result) {
-                self.keeper.journal.refused(number);
-            }
-            result
-        };
         // SAFETY: the caller's promise.
         let appended = unsafe { gates.append(self.keeper.api, list, ordering, append) };
         appended.err().unwrap_or(ze_result_t::SUCCESS)
     }
 
-    fn hold(
-        &self,
-        list: ze_command_list_handle_t,
-        kernel: ze_kernel_handle_t,
-        count: &ze_group_count_t,
-    ) -> Option<Held> {
-        let launch = self.kernels.lock().get(&kernel)?.clone();
-        let number = self.appended.fetch_add(1, Relaxed) + 1;
+    fn hold(&self, list: ze_command_list_handle_t, launch: Option<Launch>) -> Option<Held> {
         let (site, runs_once) =
             self.lists.lock().get(&list).map(|it| (it.site, it.is_immediate))?;
-        if !self.wanted.numbers.contains(&number) {
-            return None;
-        }
         let mut equipment = self.keeper.equipment.lock();
         let gates = equipment.entry(site.context).or_default().gates(self.keeper.api, site);
-        let gates =
-            gates.inspect_err(|code| self.leave_out(&format!("an event gave {code}"))).ok()?;
-        let groups = [count.groupCountX, count.groupCountY, count.groupCountZ];
-        Some(Held { launch: Launch { number, groups, ..launch }, site, gates, runs_once })
+        if let (Err(code), Some(_)) = (gates, &launch) {
+            self.leave_out(&format!("creating an event gave {code}"));
+        }
+        Some(Held { launch, site, gates: gates.ok()?, runs_once })
     }
 
     pub fn submit(
@@ -168,14 +179,14 @@ impl Recorder {
         execute: impl FnOnce() -> ze_result_t,
     ) -> ze_result_t {
         let known = self.lists.lock();
-        let launches = lists.iter().filter_map(|list| known.get(list)).flat_map(|it| &it.launches);
-        let launches = Vec::from_iter(launches.cloned());
+        let commands = lists.iter().filter_map(|list| known.get(list)).flat_map(|it| &it.commands);
+        let commands = Vec::from_iter(commands.cloned());
         drop(known);
-        let numbers = Vec::from_iter(launches.iter().map(|held| held.launch.number));
-        self.keeper.expect(stream, launches);
+        let gates = Vec::from_iter(commands.iter().map(|held| held.gates));
+        self.keeper.expect(stream, commands);
         let result = execute();
         if result != ze_result_t::SUCCESS {
-            self.keeper.withdraw(|held| numbers.contains(&held.launch.number));
+            self.keeper.withdraw(|held| gates.contains(&held.gates));
         }
         result
     }
