@@ -75,6 +75,7 @@ fn stype_enumerator(structure: &str) -> String {
         "device_cache_line_size_ext" => "device_cacheline_size_ext",
         "event_pool_counter_based_exp_desc" => "counter_based_event_pool_exp_desc",
         "kernel_max_group_size_properties_ext" => "kernel_max_group_size_ext_properties",
+        "validate_runtime_requirements_output" => "runtime_requirements_output",
         regular => regular,
     };
     format!("{api}_structure_type_{name}").to_uppercase()

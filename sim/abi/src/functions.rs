@@ -70,8 +70,11 @@ macro_rules! with_functions {
         14 zeDeviceSynchronize(device: ze_device_handle_t);
         15 zeDeviceGetAggregatedCopyOffloadIncrementValue(device: ze_device_handle_t,
             increment: *mut u32);
-        16 zeDeviceGetRuntimeRequirements;
-        16 zeDeviceGetRuntimeRequirementsKey; 16 zeDeviceValidateRuntimeRequirements;
+        16 zeDeviceGetRuntimeRequirements(device: ze_device_handle_t, obj_desc: *const c_void,
+            size: *mut usize, requirements: *mut u8);
+        16 zeDeviceGetRuntimeRequirementsKey(device: ze_device_handle_t, key: *mut *const c_char);
+        16 zeDeviceValidateRuntimeRequirements(device: ze_device_handle_t, requirements: *const c_char,
+            out: *mut ze_validate_runtime_requirements_output_t);
         17 zeDeviceGetCounterBasedEventMaxValue(device: ze_device_handle_t, value: *mut u64);
     }
     zeGetDeviceExpProcAddrTable {
@@ -147,7 +150,10 @@ macro_rules! with_functions {
             ipc_handle: *mut ze_ipc_mem_handle_t);
         6 zeMemGetFileDescriptorFromIpcHandleExp(context: ze_context_handle_t,
             ipc_handle: ze_ipc_mem_handle_t, handle: *mut u64);
-        7 zeMemSetAtomicAccessAttributeExp; 7 zeMemGetAtomicAccessAttributeExp;
+        7 zeMemSetAtomicAccessAttributeExp(context: ze_context_handle_t, device: ze_device_handle_t,
+            pointer: *const c_void, size: usize, attr: u32);
+        7 zeMemGetAtomicAccessAttributeExp(context: ze_context_handle_t, device: ze_device_handle_t,
+            pointer: *const c_void, size: usize, attr: *mut u32);
     }
     zeGetPhysicalMemProcAddrTable {
         0 zePhysicalMemCreate(context: ze_context_handle_t, device: ze_device_handle_t,

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::offset_of;
 
 use crate::fields::Fields;
+use crate::handles::{ze_graph_handle_t, ze_module_handle_t};
 
 /// A structure that begins like [`ze_base_desc_t`], and so can be a link in a `pNext` chain.
 pub trait Chained: Fields + Default {
@@ -180,6 +181,9 @@ structures! {
         uuid: [u8; 16], model: [u8; 256], bandwidth: u32, bandwidthUnit: u32, latency: u32,
         latencyUnit: u32, duplexity: u32,
     }
+    ze_runtime_requirements_module_desc_t = 0x2_0044 { requirementsSrc: ze_module_handle_t }
+    ze_runtime_requirements_graph_desc_t = 0x2_0045 { requirementsSrc: ze_graph_handle_t }
+    ze_validate_runtime_requirements_output_t = 0x2_0046 { result: u32 }
     ze_pci_address_ext_t { domain: u32, bus: u32, device: u32, function: u32 }
     ze_pci_speed_ext_t { genVersion: i32, width: i32, maxBandwidth: i64 }
     ze_pci_ext_properties_t = 0x1_0008 {

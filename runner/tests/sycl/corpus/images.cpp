@@ -64,7 +64,7 @@ void bindless(queue &q) {
 
 int main() {
   queue q{property::queue::in_order()};
-  accessors(q);
-  bindless(q);
+  if (q.get_device().has(aspect::ext_intel_legacy_image)) accessors(q);
+  if (q.get_device().has(aspect::ext_oneapi_bindless_images)) bindless(q);
   return verdict();
 }

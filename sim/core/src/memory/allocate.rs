@@ -167,6 +167,7 @@ impl Memory {
             extent,
             made,
             freed: None,
+            atomics: None,
         });
     }
 

@@ -35,6 +35,14 @@ pub enum Source {
     Image,
 }
 
+/// What the program has said about atomic operations on an allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Atomics {
+    /// In its own terms.
+    pub attributes: u8,
+    pub on_device: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct AllocationInfo {
     pub address: usize,

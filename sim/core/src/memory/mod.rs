@@ -26,7 +26,7 @@ mod virtual_memory;
 
 pub(crate) use access::Access;
 pub use allocate::{Contents, Request};
-pub use allocation::{AllocationInfo, MemoryKind, Source};
+pub use allocation::{AllocationInfo, Atomics, MemoryKind, Source};
 pub use file::{Extent, SharedFile, Ticket};
 pub use leak::Leaks;
 pub use mappings::Rights;

@@ -1,6 +1,6 @@
 //! The live and the recently freed allocations, by address.
 
-use super::allocation::{AllocationInfo, Source};
+use super::allocation::{AllocationInfo, Atomics, Source};
 use super::block::Block;
 use super::file::Extent;
 use super::mappings::Mappings;
@@ -39,6 +39,7 @@ pub(super) struct Entry {
     pub info: AllocationInfo,
     pub state: State,
     pub backing: Arc<Backing>,
+    pub atomics: Option<Atomics>,
     pub charge: Option<Charge>,
     /// Present once other processes can map it.
     pub extent: Option<Box<Extent>>,

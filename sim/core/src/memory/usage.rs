@@ -1,6 +1,6 @@
 //! The `usage` check on memory: who may do what with an allocation.
 
-use super::allocation::{AllocationInfo, MemoryKind, Source};
+use super::allocation::{AllocationInfo, Atomics, MemoryKind, Source};
 use super::state::Memory;
 use super::table::State;
 use crate::hardware::Hardware;
@@ -15,6 +15,16 @@ pub struct User<'a> {
 }
 
 impl Memory {
+    pub fn set_atomics(&self, address: usize, atomics: Atomics) {
+        if let Some(entry) = self.table.write().starting_at(address) {
+            entry.atomics = Some(atomics);
+        }
+    }
+
+    pub fn atomics(&self, address: usize) -> Option<Atomics> {
+        self.table.read().around(address)?.atomics
+    }
+
     /// What rule a kernel breaks by one kind of access to the allocation at `address`.
     pub fn kernel_misuse(&self, user: User, address: usize, kind: AccessKind) -> Option<Finding> {
         let info = self.checked_allocation(address)?;
@@ -89,6 +99,13 @@ impl Memory {
             (
                 "write to memory that was allocated as read-only",
                 "allocate it without ZE_HOST_MEM_ALLOC_FLAG_MEM_READ_ONLY",
+            )
+        } else if kind == AccessKind::Atomic
+            && !self.atomics(info.address).is_none_or(|it| it.on_device)
+        {
+            (
+                "atomic operation on memory whose attributes forbid it",
+                "allow device atomics with zeMemSetAtomicAccessAttributeExp",
             )
         } else {
             return None;

@@ -2,6 +2,7 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
+mod atomics;
 mod capture;
 mod command;
 mod context;
@@ -22,12 +23,14 @@ mod misuse;
 mod module;
 mod mutable;
 mod queue;
+mod requirements;
 mod runtime;
 mod shared_events;
 mod sysman;
 mod transfer;
 mod virtual_memory;
 
+pub(crate) use atomics::*;
 pub(crate) use capture::Graph;
 pub(crate) use command::*;
 pub(crate) use context::*;
@@ -46,6 +49,7 @@ pub(crate) use memory::*;
 pub(crate) use module::*;
 pub(crate) use mutable::*;
 pub(crate) use queue::*;
+pub(crate) use requirements::*;
 pub(crate) use runtime::*;
 pub(crate) use shared_events::*;
 pub(crate) use sysman::*;

@@ -9,6 +9,7 @@ mod kernels;
 mod memory;
 mod order;
 mod processes;
+mod queries;
 mod random;
 mod support;
 mod usage;
