@@ -78,7 +78,7 @@ pub fn compile(
             signature,
             imports: shared.imports,
             local: shared.local,
-            argument_ranges: instrumenter.argument_ranges,
+            survey: instrumenter.survey,
             may_recurse: graph::may_recurse(&nodes),
         }))
     })

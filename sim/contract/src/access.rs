@@ -49,6 +49,20 @@ pub struct Access {
 }
 
 impl Access {
+    /// A read of memory that is sure to be there.
+    pub fn unchecked_read(space: Space) -> Self {
+        Self {
+            kind: AccessKind::Read,
+            space: Some(space),
+            provenance: Provenance::Unknown,
+            alignment: 1,
+            is_atomic: false,
+            is_volatile: false,
+            is_asynchronous: false,
+            is_inside: true,
+        }
+    }
+
     /// Whether it writes through a pointer to constant memory, wherever that points.
     pub fn is_forbidden(&self) -> bool {
         self.kind.writes() && self.space == Some(Space::Constant)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::kernel::Variant;
 use crate::object::Layout;
 use crate::place::Place;
+use crate::probe::UnsetVariable;
 use crate::site::{Request, Signature};
 
 /// A kernel or a function, compiled with everything that it calls by name.
@@ -32,8 +33,18 @@ pub struct Artifact {
     /// The bytes that the frames of nested calls can take, unless they recurse or go by pointer.
     pub stack_bytes: Option<u64>,
     pub local: Layout,
+    pub survey: Survey,
+}
+
+/// What the checks know of the code before it runs.
+#[derive(Debug, Default)]
+pub struct Survey {
     /// What the first of the context's ranges are to hold throughout a launch.
     pub argument_ranges: Vec<ArgumentRange>,
+    /// Whether it may write global memory through a pointer that is none of those.
+    pub writes_anywhere: bool,
+    pub has_atomics: bool,
+    pub unset_variables: Vec<UnsetVariable>,
 }
 
 /// The memory that a pointer among the arguments leads into, if it may be accessed in this way.

@@ -24,8 +24,9 @@ pub const LOCAL: i32 = SINK + SINK_BYTES as i32 + PAGE as i32;
 pub const SLOTS: usize = 3 * VALUE_SCALARS as usize + 64;
 pub const SLOT_BYTES: usize = 8 * SUB_GROUP_ITEMS;
 pub const SINK_BYTES: usize = 2 << 20;
-/// The first half belongs to the kernel's arguments, and the rest is a cache.
+/// The first ranges belong to the kernel's arguments, and the rest are a cache.
 pub const RANGES: usize = 512;
+pub const ARGUMENT_RANGES: usize = RANGES / 2;
 
 /// A frame starts with the address of its code and its function's index there.
 pub const FRAME_HEADER: u64 = 128;
@@ -95,6 +96,8 @@ pub struct Range {
     pub size: u64,
     /// For a private variable, how much further on each lane's copy lies.
     pub lane_stride: u64,
+    /// For an argument, which requests the checks want for accesses through it.
+    pub watch: u32,
 }
 
 /// The work-items of one sub-group, which run in step.

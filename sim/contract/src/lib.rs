@@ -14,12 +14,13 @@ mod kernel;
 pub mod limits;
 mod object;
 mod place;
+mod probe;
 mod routine;
 mod site;
 
 pub use access::{Access, AccessKind, Provenance};
 pub use artifact::{
-    ArgumentRange, Artifact, CallSite, Cut, CutKind, Frame, Import, Relocation, Symbol,
+    ArgumentRange, Artifact, CallSite, Cut, CutKind, Frame, Import, Relocation, Survey, Symbol,
 };
 pub use context::{Bundle, Context};
 pub use float::{FloatFormat, FloatMode, Rounding};
@@ -27,5 +28,9 @@ pub use image::{ImageAction, LiteralSampler, Lookup};
 pub use kernel::{Interface, LINEAR_ID_BITS, Parameter, Target, Variant};
 pub use object::{FRAME_ALIGNMENT, Layout, Object, Space, distance};
 pub use place::{Line, Place};
+pub use probe::{
+    Barrier, COMPUTED, Misuse, Piece, Probe, TAGGED, Tag, UnsetVariable, Use, WATCH_ACCESSES,
+    WATCH_SHADOW, tag,
+};
 pub use routine::{Basic, Routine};
 pub use site::{Action, Operand, PRINTED, PrintOperand, Request, Signature, Site, Vector};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::access::Access;
 use crate::image::ImageAction;
 use crate::place::Place;
+use crate::probe::Probe;
 use crate::routine::Routine;
 
 pub const PRINTED: u64 = u64::MAX;
@@ -24,6 +25,7 @@ pub enum Action {
         access: Access,
         cache: Option<usize>,
     },
+    Probe(Probe),
     /// Answers how many bytes can be read from an address.
     Measure,
     /// Answers the code that a function pointer stands for.

@@ -87,7 +87,7 @@ impl Platform {
     }
 
     /// Reports a launch's findings. One that has failed it is left to whoever waits for it.
-    pub(crate) fn conclude(&self, Outcome { failure, others }: Outcome) -> Result<()> {
+    pub(crate) fn conclude(&self, Outcome { failure, others, .. }: Outcome) -> Result<()> {
         others.into_iter().for_each(|finding| self.report(finding));
         let Some(mut failure) = failure else { return Ok(()) };
         if failure.check == Check::Timeout {

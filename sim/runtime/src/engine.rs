@@ -13,6 +13,7 @@ use crate::pool::{self, Pool};
 use crate::run;
 use crate::stop::Watchdog;
 use crate::storage::{Storage, Variable};
+use crate::unset::UnsetMemory;
 
 /// A forked child has none of the threads, and may find any lock taken, so it makes these anew.
 #[derive(Default)]
@@ -24,6 +25,7 @@ struct Threads {
 
 #[derive(Default)]
 pub struct Engine {
+    pub unset: UnsetMemory,
     residents: Residents,
     threads: PerProcess<Threads>,
 }
@@ -63,7 +65,7 @@ impl Engine {
         let Threads { pool, watchdog, arenas } = self.threads.get();
         let finished = pool::with_stack(|| {
             let code = crate::float_mode::with_defaults(code).map_err(crate::job::build_failure)?;
-            let job = Job::new(launch, &code, &self.residents, pool.threads())?;
+            let job = Job::new(launch, &code, &self.residents, &self.unset, pool.threads())?;
             // SAFETY: the caller's promise.
             Ok(unsafe { run::launch(job, pool, watchdog, arenas) })
         });

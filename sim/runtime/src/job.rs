@@ -4,12 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::Mutex;
 use zesim_contract::{FRAME_ALIGNMENT, Layout, Object, Parameter, Space, limits};
 use zesim_control::{Check, Finding};
 
 use crate::code::{Code, Resident, Residents};
+use crate::footprint::Touched;
 use crate::launch::{Argument, Launch};
 use crate::ledger::Ledger;
+use crate::unset::UnsetMemory;
 
 /// A worker takes groups of up to this many work-items at a time.
 const BATCH_ITEMS: u64 = 1 << 16;
@@ -20,6 +23,7 @@ pub(crate) struct Job<'a> {
     pub(crate) launch: &'a Launch<'a>,
     pub(crate) code: &'a Arc<Code>,
     pub(crate) residents: &'a Residents,
+    pub(crate) unset: &'a UnsetMemory,
     _owners: Vec<Arc<dyn Resident>>,
     /// The kernel's local variables, then its local buffers, whose offsets follow.
     pub(crate) local: Layout,
@@ -31,6 +35,7 @@ pub(crate) struct Job<'a> {
     batch: u64,
     next_group: AtomicU64,
     pub(crate) ledger: Ledger,
+    pub(crate) touched: Mutex<Touched>,
 }
 
 fn invalid(summary: String) -> Box<Finding> {
@@ -50,6 +55,7 @@ impl<'a> Job<'a> {
         launch: &'a Launch<'a>,
         code: &'a Arc<Code>,
         residents: &'a Residents,
+        unset: &'a UnsetMemory,
         threads: usize,
     ) -> Result<Self, Box<Finding>> {
         let product =
@@ -65,10 +71,12 @@ impl<'a> Job<'a> {
             return Err(invalid(format!("too many work-items: {}", groups * items)));
         }
         let (items, groups) = (items as u64, groups as u64);
+        let threads = if code.artifact.variant.checks.has(Check::Race) { 1 } else { threads };
         let mut job = Self {
             launch,
             code,
             residents,
+            unset,
             _owners: code.owners().ok_or_else(destroyed_module)?,
             local: code.artifact.local.clone(),
             buffers: Vec::new(),
@@ -78,6 +86,7 @@ impl<'a> Job<'a> {
             batch: (groups / (threads as u64 * BATCHES_PER_THREAD)).clamp(1, BATCH_ITEMS / items),
             next_group: AtomicU64::new(0),
             ledger: Ledger::default(),
+            touched: Mutex::default(),
         };
         job.place_arguments()?;
         Ok(job)

@@ -91,10 +91,23 @@ pub struct Outcome {
     /// What has failed the launch.
     pub failure: Option<Box<Finding>>,
     pub others: Vec<Finding>,
+    /// With `order`, every byte that was touched. With only `usage`, some of each kind.
+    pub footprints: Vec<Footprint>,
+}
+
+/// The addresses in one allocation that a launch has touched, in order.
+#[derive(Debug, Default)]
+pub struct Footprint {
+    pub allocation: u64,
+    pub reads: Vec<std::ops::Range<u64>>,
+    pub writes: Vec<std::ops::Range<u64>>,
+    pub atomics: Vec<std::ops::Range<u64>>,
+    /// Whether an atomic access was one that the host may take part in.
+    pub system_atomics: bool,
 }
 
 impl From<Finding> for Outcome {
     fn from(failure: Finding) -> Self {
-        Self { failure: Some(failure.into()), others: Vec::new() }
+        Self { failure: Some(failure.into()), ..Self::default() }
     }
 }

@@ -13,6 +13,8 @@ pub(crate) enum Effect {
     Fatal,
     /// It stops, unless the user has asked for the faulty step to be left out.
     Unsafe,
+    /// It runs to its end, and only then fails.
+    Harmless,
 }
 
 pub(crate) struct Entry {
@@ -70,6 +72,7 @@ impl Ledger {
         Outcome {
             failure: stop.map(|stop| stop.finding).or_else(first_error).map(Box::new),
             others,
+            footprints: Vec::new(),
         }
     }
 }

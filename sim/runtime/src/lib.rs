@@ -2,11 +2,12 @@
 //! and their checks.
 
 mod arena;
-mod bounds;
+mod checks;
 mod code;
 mod engine;
 mod float_mode;
 mod image;
+mod footprint;
 mod job;
 mod launch;
 mod ledger;
@@ -15,6 +16,7 @@ mod operands;
 mod per_process;
 mod pool;
 mod printf;
+mod race;
 mod report;
 mod routines;
 mod run;
@@ -22,9 +24,11 @@ mod schedule;
 mod service;
 mod stop;
 mod storage;
+mod unset;
 mod worker;
 
 pub use code::{Code, Resident, best_target};
 pub use engine::Engine;
-pub use launch::{Allocation, Allocations, Argument, Launch, Outcome, Range};
+pub use launch::{Allocation, Allocations, Argument, Footprint, Launch, Outcome, Range};
 pub use storage::{Storage, Variable};
+pub use unset::UnsetMemory;

@@ -2,7 +2,7 @@
 
 use zesim_contract::{Line, Place};
 use zesim_control::Finding;
-use zesim_control::finding::{self, Access, WorkItem};
+use zesim_control::finding::{self, Access, AccessKind, Bytes, WorkItem};
 
 use crate::job::coordinates;
 use crate::ledger::Effect;
@@ -22,6 +22,18 @@ pub(crate) fn places<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Vec<findi
     own.take(PLACES).map(|line| finding::Place::new(&*line.file, line.number)).collect()
 }
 
+pub(crate) fn bytes_of(access: &zesim_contract::Access, address: u64, size: u64) -> Bytes {
+    Bytes {
+        kind: if access.kind.writes() { AccessKind::Write } else { AccessKind::Read },
+        address,
+        size,
+    }
+}
+
+pub(crate) fn phrase(Bytes { kind, size, .. }: Bytes) -> String {
+    format!("{kind} of {size} byte{}", if size == 1 { "" } else { "s" })
+}
+
 impl Worker<'_> {
     pub(crate) fn work_item_in(&self, group: u64, item: u64) -> WorkItem {
         let range = self.job.launch.range;
@@ -37,19 +49,30 @@ impl Worker<'_> {
         self.work_item_in(self.group(), item)
     }
 
+    #[inline]
+    fn return_addresses(&self, stack: usize) -> impl Iterator<Item = usize> {
+        let pairs = (stack..self.with_context(|context| context.kernel_stack)).step_by(16);
+        // SAFETY: each open call has pushed its return address, and then its caller's frame.
+        pairs.take(8 * PLACES).map(|pair| unsafe { ((pair + 8) as *const usize).read() })
+    }
+
+    /// A number for the innermost calls that are open.
+    #[inline]
+    pub(crate) fn callers_hash(&self, stack: usize) -> usize {
+        let addresses = self.return_addresses(stack).take(PLACES);
+        addresses.fold(0, |hash, address| hash.rotate_left(13) ^ address)
+    }
+
     /// The places of the calls that are open, innermost first.
     fn callers(&self, stack: usize) -> Vec<Place> {
-        let end = self.with_context(|context| context.kernel_stack);
-        let caller = |pair: usize| {
-            // SAFETY: each open call has pushed its return address, and then its caller's frame.
-            let address = unsafe { ((pair + 8) as *const usize).read() };
+        let caller = |address: usize| {
             self.with_code(address, |code, offset| {
                 let calls = &code.artifact.calls;
                 let call = calls.binary_search_by_key(&offset, |call| call.return_offset).ok()?;
                 Some(calls[call].place.clone())
             })?
         };
-        (stack..end).step_by(16).take(8 * PLACES).filter_map(caller).collect()
+        self.return_addresses(stack).filter_map(caller).collect()
     }
 
     /// The work-item in one lane of a request, and where it is.
@@ -72,7 +95,9 @@ impl Worker<'_> {
         effect: Effect,
         describe: impl FnOnce() -> Finding,
     ) -> bool {
-        self.found_at((std::ptr::from_ref(call.request) as usize, kind), effect, || {
+        let site =
+            (std::ptr::from_ref(call.request) as usize) ^ self.callers_hash(call.stack) << 16;
+        self.found_at((site, kind), effect, || {
             let finding = describe();
             // Copies of one line are one site. Without lines, only the request tells sites apart.
             let number = finding.places().next().is_none().then_some(call.number);
@@ -86,13 +111,23 @@ impl Worker<'_> {
         effect: Effect,
         describe: impl FnOnce() -> Finding,
     ) -> bool {
+        self.found_in(self.group(), key, effect, describe)
+    }
+
+    pub(crate) fn found_in(
+        &self,
+        group: u64,
+        key: (usize, u64),
+        effect: Effect,
+        describe: impl FnOnce() -> Finding,
+    ) -> bool {
         let known = self.state.borrow().known.get(&key).copied();
         if let Some(index) = known {
             let entry = &mut self.state.borrow_mut().entries[index];
             entry.finding.count += 1;
             return !entry.stops;
         }
-        let entry = self.job.ledger.judge(self.job.launch, describe(), effect, self.group());
+        let entry = self.job.ledger.judge(self.job.launch, describe(), effect, group);
         let (goes_on, state) = (!entry.stops, &mut *self.state.borrow_mut());
         if !goes_on {
             self.stop();

@@ -16,8 +16,10 @@ use crate::job::{Job, coordinates};
 use crate::launch::{Argument, Outcome};
 use crate::ledger::{Effect, Entry};
 use crate::pool::{self, Pool};
+use crate::race::{Detector, Races};
 use crate::service::{internal, service};
 use crate::stop::{Signal, Watchdog};
+use crate::unset::Shadow;
 use crate::worker::Worker;
 
 /// After a fault the other workers get this long to end their batches, which may hold an earlier
@@ -57,7 +59,8 @@ pub(crate) unsafe fn launch(
         }
         job.ledger.add(entries);
     });
-    job.ledger.outcome(job.launch.keep_going)
+    let footprints = job.touched.into_inner().footprints(job.launch.allocations);
+    Outcome { footprints, ..job.ledger.outcome(job.launch.keep_going) }
 }
 
 /// Offsets from the context.
@@ -101,12 +104,25 @@ unsafe fn work(
     let regions = regions(job)?;
     let arena = arenas.take((regions.end + PAGE) as usize).map_err(|cause| cause.to_string())?;
     job.launch.allocations.enter();
+    let (local, end) = (arena.at(LOCAL), arena.at(0) + regions.end);
+    let own_shadow = job.checks(Check::Uninit).then(|| Shadow::new(local, end - local)).transpose();
+    let has_atomics = job.code.artifact.survey.has_atomics;
+    let detector = job
+        .checks(Check::Race)
+        .then(|| Detector::new(job.items, job.sub_group_size(), has_atomics));
     let worker = Worker {
         job,
         arena: &arena,
+        frames: arena.at(0) + regions.frames,
         stack: arena.at(0) + regions.stack,
+        end,
         state: Default::default(),
+        touched: Default::default(),
+        races: Races { detector: detector.unwrap_or_default(), ..Races::default() }.into(),
+        own_shadow: own_shadow.map_err(|cause| cause.to_string())?,
+        shadows: Default::default(),
     };
+    worker.name_variables(&job.code.artifact);
     worker.prepare_context(&regions);
     worker.prepare_bundles(&regions);
     copy_arguments(job, &arena);
@@ -119,6 +135,8 @@ unsafe fn work(
                 .note_stop(|| Access { work_item: Some(worker.work_item(0)), ..Access::default() });
         }
     });
+    worker.report_races();
+    job.touched.lock().merge(worker.touched.take());
     let state = worker.state.take();
     worker.with_context(|context| {
         state.filled.iter().for_each(|&cache| context.ranges[cache] = Default::default())
@@ -192,15 +210,20 @@ impl Worker<'_> {
     /// As for [`crate::Engine::launch`].
     unsafe fn run_batch(&self, mut groups: Range<u64>) -> bool {
         let (count, code) = (self.job.launch.range.group_count, self.job.code);
+        let is_followed = self.follows_groups();
         while !groups.is_empty() {
             let id = coordinates(groups.start, count);
             let run = (groups.end - groups.start).min(u64::from(count[0]) - id[0]);
+            let run = if is_followed { 1 } else { run };
             self.with_context(|context| {
                 let first =
                     |at: usize| (id[at] * context.group_size[at]).wrapping_add(context.offset[at]);
                 (context.group_id, context.first_id, context.groups_left) =
                     (id, [0, 1, 2].map(first), run);
             });
+            if is_followed {
+                self.begin_group();
+            }
             // SAFETY: a kernel's entry has this signature, and the context is ready for it. What the
             // kernel itself may do is the promise of whoever launched it.
             unsafe {
@@ -211,6 +234,9 @@ impl Worker<'_> {
             }
             if self.with_context(|context| context.groups_left) != 0 {
                 return false;
+            }
+            if is_followed {
+                self.end_group(groups.start);
             }
             groups.start += run;
         }

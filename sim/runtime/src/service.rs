@@ -64,6 +64,7 @@ impl Worker<'_> {
     fn serve(&self, call: &Call<'_>) {
         match &call.site().action {
             Action::Bounds { access, cache } => self.check_bounds(call, access, *cache),
+            Action::Probe(probe) => self.probe(call, probe),
             Action::Compute(routine) => routines::compute(*routine, call),
             Action::Measure => {
                 call.lanes().for_each(|lane| {
@@ -76,18 +77,28 @@ impl Worker<'_> {
             },
             Action::Copy => call.lanes().for_each(|lane| {
                 let [to, from, size] = call.operands(lane);
+                if self.job.checks(Check::Uninit) {
+                    self.copy_shadow(call, lane, [to, from, size]);
+                }
                 // SAFETY: both accesses have had the checks that the launch asked for.
                 unsafe { libc::memmove(to as _, from as _, size as usize) };
             }),
             Action::Clear => call.lanes().for_each(|lane| {
                 let [to, size] = call.operands(lane);
+                if self.job.checks(Check::Uninit) {
+                    self.mark_set(to, size);
+                }
                 // SAFETY: this is one of the work-item's own variables.
                 unsafe { (to as *mut u8).write_bytes(0, size as usize) };
             }),
-            // SAFETY: each pointer comes with the bytes that the checks found readable there.
-            Action::Print(kinds) => call
-                .lanes()
-                .for_each(|lane| call.answer(0, lane, unsafe { printf::print(kinds, call, lane) })),
+            Action::Print(kinds) => call.lanes().for_each(|lane| {
+                // SAFETY: each pointer comes with the bytes that the checks found readable there.
+                let (answer, fits) = unsafe { printf::print(kinds, call, lane) };
+                if !fits {
+                    self.bad_format(call, lane, || self.string(lane, call.operand(0, lane)));
+                }
+                call.answer(0, lane, answer);
+            }),
             Action::Assertion => _ = call.lanes().all(|lane| self.assertion(call, lane)),
             Action::PartialCut(cuts) => self.note_partial_cut(call, cuts),
             Action::Image(action) => self.serve_image(call, *action),
@@ -180,6 +191,7 @@ impl Worker<'_> {
                 .ok_or_else(destroyed_module)?
                 .into_iter()
                 .for_each(|owner| self.keep_alive(owner));
+            self.name_variables(&code.artifact);
             self.state.borrow_mut().callees.insert(pointer, code);
         }
         let code = &self.state.borrow().callees[&pointer];

@@ -5,13 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
-use zesim_contract::{Bundle, Context, Object, Place};
+use zesim_contract::{Bundle, Context, Object, Place, Tag};
+use zesim_control::finding;
 
 use crate::arena::Arena;
 use crate::code::{Code, Resident};
+use crate::footprint::Touched;
 use crate::job::Job;
 use crate::launch::Allocation;
 use crate::ledger::Entry;
+use crate::race::Races;
+use crate::unset::{Shadow, Tracked};
 
 /// An allocation, or a variable and where it starts.
 #[derive(Clone)]
@@ -46,14 +50,28 @@ pub(crate) struct State {
     pub(crate) entries: Vec<Entry>,
     /// For each site and kind of fault, its index in `entries`.
     pub(crate) known: FxHashMap<(usize, u64), usize>,
+    /// For each argument range, whether `race` must see the accesses through it.
+    pub(crate) may_race: Vec<bool>,
+    /// The asynchronous copies that have not been waited for: bundle, request, and who made it.
+    pub(crate) open_copies: Vec<(u64, u32, finding::Access)>,
+    /// For a request and an allocation, the tag of the unset bytes that it reads there.
+    pub(crate) tags: FxHashMap<(usize, u64), Tag>,
 }
 
 pub(crate) struct Worker<'a> {
     pub(crate) job: &'a Job<'a>,
     pub(crate) arena: &'a Arena,
-    /// Where the frames of called functions start.
+    /// Where the bundles' frames start, and those of called functions, and where these end.
+    pub(crate) frames: u64,
     pub(crate) stack: u64,
+    pub(crate) end: u64,
     pub(crate) state: RefCell<State>,
+    pub(crate) touched: RefCell<Touched>,
+    pub(crate) races: RefCell<Races>,
+    /// With `uninit`, the shadow of local and private memory.
+    pub(crate) own_shadow: Option<Shadow>,
+    /// The start and size of the memory that was used last, and its shadow if it has one.
+    pub(crate) shadows: RefCell<Vec<(u64, u64, Option<Arc<Tracked>>)>>,
 }
 
 impl Worker<'_> {

@@ -4,18 +4,15 @@
 //! in a neighbour is caught. Any other is judged by its address, through a cache of valid ranges.
 
 use rustc_hash::FxHashMap;
-use zesim_contract::context::{ARGUMENTS, RANGES};
-use zesim_contract::{Action, ArgumentRange, Provenance, Site};
+use zesim_contract::context::{ARGUMENT_RANGES, RANGES};
+use zesim_contract::{Action, Provenance, Site};
 
+use super::survey::Ranges;
 use crate::ir::{Binary, Builder, Function, Marker, Op, Value};
 
-const CACHES: usize = RANGES / 2;
+const CACHES: usize = RANGES - ARGUMENT_RANGES;
 
-pub(super) fn instrument(
-    function: Function,
-    arguments: &mut Vec<ArgumentRange>,
-    caches: &mut usize,
-) -> Function {
+pub(super) fn instrument(function: Function, ranges: &Ranges, caches: &mut usize) -> Function {
     let mut builder = Builder::new(function);
     let mut known_caches = FxHashMap::default();
     let values: Vec<Value> =
@@ -24,8 +21,8 @@ pub(super) fn instrument(
         let function = &builder.func;
         let Op::Access(index) = function[value].op else { continue };
         let Marker { access, place } = function.tables.markers[index as usize].clone();
-        let ([address, size, base], writes) =
-            ([0, 1, 2].map(|at| function[value].args[at]), access.kind.writes());
+        let ([address, size], writes) =
+            ([0, 1].map(|at| function[value].args[at]), access.kind.writes());
         if access.is_inside && !access.is_forbidden() || function.constant(size) == Some(0) {
             continue;
         }
@@ -33,21 +30,13 @@ pub(super) fn instrument(
             let cache = *known_caches.entry((pointer, writes)).or_insert_with(|| {
                 *caches += 1;
                 // Reads and writes never share one, since not all memory can be written.
-                RANGES - CACHES + (2 * *caches + usize::from(writes)) % CACHES
+                ARGUMENT_RANGES + (2 * *caches + usize::from(writes)) % CACHES
             });
             (0, Some(cache))
         };
-        let (valid, cache) = match (&access.provenance, function[base].op) {
+        let (valid, cache) = match (&access.provenance, ranges.get(&value)) {
             (Provenance::Object(object), _) => (object.size, None),
-            (Provenance::Argument, Op::Field { offset, .. }) if function.tables.is_kernel => {
-                let range = ArgumentRange { offset: (offset - ARGUMENTS) as u64, writes };
-                let position =
-                    arguments.iter().position(|&known| known == range).unwrap_or(arguments.len());
-                if position == arguments.len() && position < RANGES - CACHES {
-                    arguments.push(range);
-                }
-                if position < arguments.len() { (position as u64, None) } else { cached(base) }
-            }
+            (_, Some(&range)) => (range as u64, None),
             _ => cached(root(function, address)),
         };
         let site = builder.func.new_site(Site { action: Action::Bounds { access, cache }, place });

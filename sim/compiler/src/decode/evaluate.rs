@@ -140,6 +140,7 @@ impl Decoded {
             }
             _ => return Ok(false),
         };
+        self.undefined.extend((instruction.op == Op::Undef).then_some(id));
         self.define(id, Global::Constant(ty, value))?;
         Ok(true)
     }

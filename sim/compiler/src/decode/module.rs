@@ -96,6 +96,8 @@ pub struct Decoded {
     pub(crate) decorations: Decorations,
     pub(crate) debug: DebugInfo,
     pub(crate) sets: FxHashMap<Id, InstructionSet>,
+    /// The constants that are `OpUndef`.
+    pub(crate) undefined: rustc_hash::FxHashSet<Id>,
     pub(crate) globals: FxHashMap<Id, Global>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) functions: Vec<Function>,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::function::{Block, Edge, End, Function, Value, Values, Variable};
-use super::op::{Op, Type};
+use super::op::{Marker, Op, Type};
 
 /// What lets a builder move a pure instruction out of loops, and merge it with an equal one.
 pub(crate) struct Placement {
@@ -188,6 +188,21 @@ impl Builder {
 
     pub(crate) fn effect(&mut self, op: Op, args: &[Value]) {
         self.emit(op, Type::Void, args);
+    }
+
+    /// Describes an access: its address, size, base, scope and semantics.
+    pub(crate) fn mark(&mut self, marker: Marker, operands: [Value; 5]) -> Value {
+        let markers = &mut self.func.tables.markers;
+        markers.push(marker);
+        let index = markers.len() as u32 - 1;
+        self.emit(Op::Access(index), Type::Void, &operands)
+    }
+
+    /// An access that is just one load.
+    pub(crate) fn read(&mut self, marker: Marker, address: Value, ty: Type) -> Value {
+        let (size, none) = (self.word(ty.bytes().into()), self.word(0));
+        let access = self.mark(marker, [address, size, none, none, none]);
+        self.emit(Op::Load { offset: 0 }, ty, &[access, address])
     }
 
     pub(crate) fn declare_var(&mut self, ty: Type) -> Variable {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use zesim_contract::{Layout, Place, Request, Signature, Site};
+use zesim_contract::{Layout, Place, Request, Signature, Site, UnsetVariable};
 
 use super::op::{Marker, Op, Type};
 
@@ -119,6 +119,7 @@ pub(crate) struct Tables {
     pub(crate) requests: Vec<Request>,
     /// The private variables of one work-item.
     pub(crate) variables: Arc<Layout>,
+    pub(crate) unset_variables: Vec<UnsetVariable>,
     pub(crate) signature: Signature,
     pub(crate) is_kernel: bool,
     /// Whether it is the code of a bundle.

@@ -21,6 +21,4 @@ pub(crate) use self::function::{
     Block, BlockData, Edge, End, Function, Inst, Tables, Value, Values, Variable,
 };
 pub(crate) use self::nest::{LoopId, Nest, Step};
-pub(crate) use self::op::{
-    Barrier, Binary, Combine, FloatCC, IntCC, Marker, Op, Span, Type, Update,
-};
+pub(crate) use self::op::{Binary, Combine, FloatCC, IntCC, Marker, Op, Span, Type, Update};

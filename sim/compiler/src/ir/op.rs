@@ -1,6 +1,6 @@
 //! Types and operations.
 
-use zesim_contract::{Access, CutKind, Place, Rounding};
+use zesim_contract::{Access, Barrier, CutKind, Place, Rounding};
 
 /// `I8` and `I16` are held in 32 bits, whose other bits are zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -218,14 +218,6 @@ pub(crate) enum Update {
     Combine(Combine),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Barrier {
-    /// Orders one work-item's accesses, and makes nobody wait.
-    Fence,
-    SubGroup,
-    WorkGroup,
-}
-
 /// What [`Op::Access`] stands for.
 #[derive(Clone, Debug)]
 pub(crate) struct Marker {
@@ -238,8 +230,7 @@ pub(crate) struct Marker {
 pub(crate) enum Op {
     // Leaves, which belong to no block.
     Const(u64),
-    /// A value that the program has not set, from this site. It is zero.
-    #[expect(dead_code)]
+    /// A piece of this variable that the program has not set. It is zero.
     Unset(u32),
     /// The index of the lane, times this.
     Ramp(u64),
@@ -331,16 +322,17 @@ pub(crate) enum Op {
         offset: i32,
     },
     Atomic(Update),
-    /// Scope and semantics of the memory that it orders.
+    /// Scope and semantics of the memory that it orders. It follows the cut, if there is one.
     Barrier(Barrier, u32),
     Cut(CutKind, u32),
     /// Orders earlier stores before later loads.
     Fence,
+    /// The program branches on its operand, at this place.
+    Decision(u32),
 
     // Calls. What they give back is taken by the `Answer`s that follow at once.
     Service(u32),
     /// A service that is needed only where its first operand, a condition, holds.
-    #[expect(dead_code)]
     ServiceIf(u32),
     Call {
         function: u32,
@@ -482,6 +474,7 @@ impl Op {
                 | Self::GroupFold(..)
                 | Self::GroupRead(_)
                 | Self::Fence
+                | Self::Decision(_)
                 | Self::Service(_)
                 | Self::ServiceIf(_)
                 | Self::Call { .. }

@@ -20,7 +20,13 @@ impl Widener<'_> {
                 let (mask, parcel) = self.parcel(&inst.args[1..]);
                 let lanes = self.lanes_where(condition, mask);
                 let is_needless = self.out.compare_imm(IntCC::Equal, lanes, 0);
+                let first = parcel.values.len() as u32;
                 self.guard(is_needless, lanes, site, parcel);
+                let types = self.answer_types(&answers);
+                let taken = self.take_answers(first, &types, true);
+                answers
+                    .iter()
+                    .for_each(|&(answer, index)| self.define(answer, taken[index as usize]));
             }
             op => {
                 let (code, arguments) =
@@ -72,13 +78,27 @@ impl Widener<'_> {
         parcel.add(&mut self.out, address);
     }
 
-    fn service(&mut self, value: Value, site: u32, answers: &[(Value, u32)]) {
-        let (mask, parcel) = self.parcel(&self.source[value].args);
+    fn answer_types(&self, answers: &[(Value, u32)]) -> Vec<Type> {
         let mut types = Vec::new();
         for &(answer, index) in answers {
             types.resize(types.len().max(index as usize + 1), Type::I32);
             types[index as usize] = self.source[answer].ty;
         }
+        types
+    }
+
+    /// Takes the answers of the latest request from the slots that start at `first`.
+    fn take_answers(&mut self, first: u32, types: &[Type], is_varying: bool) -> Values {
+        let answers = (first..).zip(types).map(|(slot, ty)| (slot, ty.held_bytes() as u8));
+        let request = self.out.func.tables.requests.last_mut().expect("a request has been made");
+        request.answers = answers.collect();
+        let take = |(slot, &ty)| self.out.emit(Op::Take { slot, is_varying }, ty, &[]);
+        (first..).zip(types).map(take).collect()
+    }
+
+    fn service(&mut self, value: Value, site: u32, answers: &[(Value, u32)]) {
+        let ((mask, parcel), types) =
+            (self.parcel(&self.source[value].args), self.answer_types(answers));
         let is_resolve =
             matches!(self.out.func.tables.sites[site as usize].action, Action::Resolve(_));
         let lanes = match self.is_uniform(value) {
@@ -117,16 +137,13 @@ impl Widener<'_> {
         }
         let (first, request) =
             (parcel.values.len() as u32, self.new_request(site, parcel.operands));
-        let answers = (first..).zip(types).map(|(slot, ty)| (slot, ty.held_bytes() as u8));
-        self.out.func.tables.requests[request as usize].answers = answers.collect();
         let (mask, is_varying) = match lanes {
             Lanes::Each(mask) => (mask, true),
             Lanes::First(mask) => (mask, false),
             Lanes::Zero => (self.out.word(1), false),
         };
         let left = self.out.emit(Op::Request(request), Type::I64, &[mask]);
-        let take = |(slot, &ty)| self.out.emit(Op::Take { slot, is_varying }, ty, &[]);
-        (first..).zip(types).map(take).chain([left]).collect()
+        self.take_answers(first, types, is_varying).into_iter().chain([left]).collect()
     }
 }
 

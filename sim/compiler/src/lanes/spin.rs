@@ -7,9 +7,9 @@
 use std::mem::offset_of;
 
 use rustc_hash::FxHashSet;
-use zesim_contract::Context;
+use zesim_contract::{Barrier, Context};
 
-use crate::ir::{Barrier, Block, Builder, End, Flow, Function, IntCC, Nest, Op, Value};
+use crate::ir::{Block, Builder, End, Flow, Function, IntCC, Nest, Op, Value};
 
 fn is_shared(function: &Function, value: Value) -> bool {
     let marker = function[value].args.first().and_then(|&access| function.marker(access));

@@ -79,35 +79,14 @@ impl Lowerer<'_, '_> {
         };
         let none = self.word(0);
         let [scope, semantics] = manner.atomic.unwrap_or([none; 2]);
-        self.mark(
-            access,
-            [pointer.address, size, origin.map_or(none, |it| it.base), scope, semantics],
-        )
+        let operands = [pointer.address, size, origin.map_or(none, |it| it.base), scope, semantics];
+        self.builder.mark(Marker { access, place: self.place() }, operands)
     }
 
-    fn mark(&mut self, access: Access, operands: [Value; 5]) -> Value {
-        let place = self.place();
-        let markers = &mut self.builder.func.tables.markers;
-        markers.push(Marker { access, place });
-        let index = markers.len() as u32 - 1;
-        self.builder.emit(Op::Access(index), Type::Void, &operands)
-    }
-
-    /// Reads memory that is known to be there, and that no check is to look at.
-    pub(super) fn read_unseen(&mut self, address: Value, ty: Type) -> Value {
-        let access = Access {
-            kind: AccessKind::Read,
-            space: Some(Space::Argument),
-            provenance: Provenance::Unknown,
-            alignment: 1,
-            is_atomic: false,
-            is_volatile: false,
-            is_asynchronous: false,
-            is_inside: true,
-        };
-        let (size, none) = (self.word(ty.bytes().into()), self.word(0));
-        let access = self.mark(access, [address, size, none, none, none]);
-        self.builder.emit(Op::Load { offset: 0 }, ty, &[access, address])
+    /// Reads memory that is known to be there.
+    pub(super) fn read_unchecked(&mut self, space: Space, address: Value, ty: Type) -> Value {
+        let marker = Marker { access: Access::unchecked_read(space), place: self.place() };
+        self.builder.read(marker, address, ty)
     }
 
     pub(super) fn open<'p>(

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use spirv::{MemorySemantics, Op};
-use zesim_contract::{AccessKind, Space};
+use zesim_contract::{AccessKind, Barrier, CutKind, Space};
 
 use super::access::Manner;
 use super::inputs::Inputs;
@@ -10,7 +10,7 @@ use super::lowerer::Lowerer;
 use super::state::Pointer;
 use crate::decode::types::bit_width;
 use crate::error::{Result, bail, ensure, error};
-use crate::ir::{self, Barrier, Combine, IntCC, Type, Update, Value};
+use crate::ir::{self, Combine, IntCC, Type, Update, Value};
 use crate::ops::{Components, Scalar};
 
 fn update(op: Op) -> Option<Update> {
@@ -130,7 +130,7 @@ impl Lowerer<'_, '_> {
         Ok(old)
     }
 
-    /// Marks a barrier or fence whose memory scope is operand `index`, with its semantics next.
+    /// A barrier or fence whose memory scope is operand `index`, with its semantics next.
     pub(super) fn barrier(
         &mut self,
         barrier: Barrier,
@@ -139,8 +139,12 @@ impl Lowerer<'_, '_> {
     ) -> Result<()> {
         let order = [self.integer_input(inputs, index)?, self.integer_input(inputs, index + 1)?];
         let place = self.here();
-        self.builder.effect(ir::Op::Barrier(barrier, place), &order);
         self.order_later_loads(order);
+        // The lanes of a sub-group are together anyway.
+        if barrier == Barrier::WorkGroup {
+            self.builder.effect(ir::Op::Cut(CutKind::Barrier, place), &[]);
+        }
+        self.builder.effect(ir::Op::Barrier(barrier, place), &order);
         Ok(())
     }
 

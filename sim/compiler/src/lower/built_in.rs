@@ -145,7 +145,7 @@ impl Lowerer<'_, '_> {
         let (table, item) = (self.builder.context_address(table as i32), self.item());
         let offset = self.builder.imul_imm(item, 4);
         let address = self.builder.iadd(table, offset);
-        let id = self.read_unseen(address, I32);
+        let id = self.read_unchecked(zesim_contract::Space::Argument, address, I32);
         let id = self.builder.band_imm(id, (1 << ITEM_BITS) - 1);
         self.resize(id, I64)
     }

@@ -3,8 +3,8 @@
 use std::mem::offset_of;
 
 use smallvec::smallvec;
-use spirv::{BuiltIn, GroupOperation, MemorySemantics, Op};
-use zesim_contract::{Context, CutKind};
+use spirv::{BuiltIn, GroupOperation, Op};
+use zesim_contract::{Barrier, Context, CutKind};
 
 use super::inputs::Inputs;
 use super::lowerer::Lowerer;
@@ -12,7 +12,7 @@ use crate::decode::types::bit_width;
 use crate::error::{Result, bail, ensure, error};
 use crate::family::combination;
 use crate::ir::Type::{I32, I64};
-use crate::ir::{self, Barrier, Combine, IntCC, Span, Value};
+use crate::ir::{self, Combine, IntCC, Span, Value};
 use crate::ops::{Components, Operation, Scalar};
 
 /// The work-items that take part.
@@ -28,11 +28,18 @@ impl Scope {
     }
 }
 
+/// Whether any part of a group may do it without the rest.
+fn is_non_uniform(op: Op) -> bool {
+    (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op)
+        || op == Op::GroupNonUniformRotateKHR
+}
+
 impl Lowerer<'_, '_> {
     pub(super) fn collective(&mut self, inputs: &Inputs) -> Result<Components> {
         if (Op::SubgroupShuffleINTEL as u32..=Op::SubgroupShuffleXorINTEL as u32)
             .contains(&(inputs.op as u32))
         {
+            self.mark_meeting(Barrier::SubGroup);
             return self.intel_shuffle(inputs);
         }
         let scope = self.integer_input(inputs, 0)?;
@@ -59,20 +66,43 @@ impl Lowerer<'_, '_> {
     }
 
     fn within(&mut self, scope: Scope, inputs: &Inputs) -> Result<Components> {
+        let name = match inputs.op {
+            Op::ControlBarrier | Op::ControlBarrierWaitINTEL => "barrier",
+            Op::GroupWaitEvents => "wait for copies",
+            Op::GroupBroadcast => "broadcast",
+            Op::GroupAll | Op::GroupAny => "vote",
+            _ => "reduction or scan",
+        };
+        if scope == Scope::SubGroup && !is_non_uniform(inputs.op) {
+            self.need_whole_sub_group(name);
+        }
         match inputs.op {
             Op::ControlBarrier | Op::ControlBarrierWaitINTEL => {
                 self.barrier(scope.barrier(), inputs, 1)?;
-                Ok(self.meet(scope))
+                return Ok(Components::new());
             }
             Op::GroupWaitEvents => {
-                let spaces =
-                    MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
-                let order =
-                    [spirv::Scope::Workgroup as u32, spaces.bits()].map(|it| self.word(it.into()));
-                let place = self.here();
-                self.builder.effect(ir::Op::Barrier(scope.barrier(), place), &order);
-                Ok(self.meet(scope))
+                if scope == Scope::WorkGroup {
+                    let place = self.here();
+                    self.builder.effect(ir::Op::Cut(CutKind::Barrier, place), &[]);
+                }
+                [scope.barrier(), Barrier::Copies]
+                    .into_iter()
+                    .for_each(|it| self.mark_group_barrier(it));
+                return Ok(Components::new());
             }
+            _ => {}
+        }
+        let results = self.together(scope, inputs)?;
+        // A non-uniform operation on a work-group need not make it wait.
+        if scope == Scope::SubGroup || !is_non_uniform(inputs.op) {
+            self.mark_meeting(scope.barrier());
+        }
+        Ok(results)
+    }
+
+    fn together(&mut self, scope: Scope, inputs: &Inputs) -> Result<Components> {
+        match inputs.op {
             Op::GroupAll | Op::GroupNonUniformAll | Op::GroupAny | Op::GroupNonUniformAny => {
                 let is_all = matches!(inputs.op, Op::GroupAll | Op::GroupNonUniformAll);
                 Ok(self
@@ -101,6 +131,8 @@ impl Lowerer<'_, '_> {
                     let (value, source) = (self.input(inputs, 1)?, self.source(scope, inputs)?);
                     Ok(match op {
                         Op::GroupBroadcast | Op::GroupNonUniformBroadcast => {
+                            let members = self.members(scope);
+                            self.check_broadcast(source, members);
                             self.broadcast(scope, &value.components, source)
                         }
                         _ => self.read_from(scope, &value.components, source),
@@ -110,13 +142,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// The lanes of a sub-group are together anyway.
-    fn meet(&mut self, scope: Scope) -> Components {
-        if scope == Scope::WorkGroup {
-            let place = self.here();
-            self.builder.effect(ir::Op::Cut(CutKind::Barrier, place), &[]);
-        }
-        Components::new()
+    fn members(&mut self, scope: Scope) -> Value {
+        if scope == Scope::SubGroup { self.lane_count() } else { self.item_count() }
     }
 
     fn member(&mut self, scope: Scope) -> Value {
@@ -196,7 +223,7 @@ impl Lowerer<'_, '_> {
 
     /// From outside the group the result is undefined, and stays the operand.
     fn read_from(&mut self, scope: Scope, values: &[Value], source: Value) -> Components {
-        let members = if scope == Scope::SubGroup { self.lane_count() } else { self.item_count() };
+        let members = self.members(scope);
         let is_member = self.builder.icmp(IntCC::UnsignedLessThan, source, members);
         let read = |&value: &Value| {
             let other = if scope == Scope::SubGroup {

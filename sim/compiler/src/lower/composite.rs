@@ -15,7 +15,7 @@ impl Lowerer<'_, '_> {
         let word = |index| instruction.word(index);
         let count = self.module.types.leaves(ty)?.len();
         let components = match instruction.op {
-            Op::Undef => self.zeros(ty)?,
+            Op::Undef => self.undefined(ty)?,
             Op::CopyObject | Op::CopyLogical => return self.alias(ty, id, word(2)?),
             Op::CompositeConstruct => {
                 let mut components = Components::new();

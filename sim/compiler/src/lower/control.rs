@@ -144,6 +144,7 @@ impl<'a> Lowerer<'a, '_> {
             Op::BranchConditional => {
                 let [condition, yes, no] = instruction.first()?;
                 let condition = self.condition(condition)?;
+                self.mark_decision(condition);
                 let ((yes, yes_values), (no, no_values)) = (self.edge(yes)?, self.edge(no)?);
                 self.builder.brif(condition, yes, &yes_values, no, &no_values);
                 Ok(())
@@ -214,6 +215,7 @@ impl<'a> Lowerer<'a, '_> {
         else {
             bail!("the selector is not an integer");
         };
+        self.mark_decision(value);
         let width = bit_width(scalar).div_ceil(32) as usize;
         let mut targets = Vec::new();
         let mut steps = FxHashMap::default();

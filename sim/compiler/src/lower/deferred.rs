@@ -18,9 +18,8 @@ use crate::decode::{Id, Instruction};
 use crate::error::Result;
 use crate::ir::IntCC;
 use crate::ops::Scalar;
-use zesim_contract::AccessKind;
-use zesim_contract::Context;
 use zesim_contract::context::LOCAL;
+use zesim_contract::{AccessKind, Context, Space};
 use zesim_control::Check;
 
 /// How many instructions may lie between a read and its logical operation.
@@ -43,7 +42,7 @@ impl Lowerer<'_, '_> {
     /// `next` is the position after it.
     pub(super) fn defer(&mut self, instruction: Instruction<'_>, next: usize) -> Result<bool> {
         match (instruction.op, instruction.words) {
-            _ if !self.shared.variant.checks.has(Check::Bounds) => Ok(false),
+            _ if !self.checks(Check::Bounds) => Ok(false),
             (Op::Load, &[ty, id, pointer, ..]) => self.defer_read(ty, id, pointer, next),
             _ => self.carry(instruction),
         }
@@ -78,7 +77,7 @@ impl Lowerer<'_, '_> {
         let room = self.builder.isub(end, start);
         let is_mapped = self.builder.icmp(IntCC::UnsignedLessThan, offset, room);
         let address = self.builder.select(is_mapped, pointer.address, start);
-        let value = self.read_unseen(address, scalar.machine_type());
+        let value = self.read_unchecked(Space::Local, address, scalar.machine_type());
         self.define_components(ty, id, smallvec![value])?;
         let (size, position) = (stored_size(scalar), self.activation.position);
         self.activation.unchecked.insert(id, vec![Read { pointer, size, position, matters: None }]);

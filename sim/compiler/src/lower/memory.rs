@@ -66,11 +66,11 @@ impl Lowerer<'_, '_> {
     }
 
     fn start_lifetime(&mut self, pointer: Id, size: u32) -> Result<()> {
-        if let Some(Origin { variable: Some(index), offset: Some(0), object: Some(object), .. }) =
-            self.pointer(pointer)?.origin
+        if let Some(origin @ Origin { offset: Some(0), object: Some(object), .. }) =
+            &self.pointer(pointer)?.origin
             && u64::from(size) == object.size
         {
-            self.forget(index);
+            self.forget(origin);
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ pub(crate) mod graph;
 mod image;
 mod inputs;
 mod lowerer;
+mod marks;
 mod memory;
 mod operation;
 mod private;

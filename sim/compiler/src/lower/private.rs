@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use zesim_contract::context::FRAME_HEADER;
-use zesim_contract::{FRAME_ALIGNMENT, Object, Space, limits};
+use zesim_contract::{Action, FRAME_ALIGNMENT, Object, Probe, Space, limits};
+use zesim_control::Check;
 
 use super::access::Manner;
 use super::lowerer::Lowerer;
@@ -34,8 +35,9 @@ impl Lowerer<'_, '_> {
             self.in_frame(offset)
         };
         self.variables.push(variable);
-        self.forget(index);
-        Ok(Pointer::to(ty, Origin { variable: Some(index), ..Origin::at(base, Some(object)) }))
+        let origin = Origin { variable: Some(index), ..Origin::at(base, Some(object)) };
+        self.forget(&origin);
+        Ok(Pointer::to(ty, origin))
     }
 
     /// The work-item's own address for an offset among the private variables.
@@ -53,10 +55,20 @@ impl Lowerer<'_, '_> {
     }
 
     /// Ends the life of a variable's old value, which would otherwise be kept around loops.
-    pub(super) fn forget(&mut self, index: usize) {
-        for ((_, ty), register) in self.variables[index].registers.clone() {
-            let zero = self.number(ty, 0);
-            self.builder.def_var(register, zero);
+    pub(super) fn forget(&mut self, origin: &Origin) {
+        let Origin { variable: Some(index), object: Some(object), base, .. } = origin else {
+            return;
+        };
+        let registers = self.variables[*index].registers.clone();
+        if registers.is_empty() && self.checks(Check::Uninit) {
+            let size = self.word(object.size);
+            self.service(Action::Probe(Probe::Unset), &[*base, size]);
+            return;
+        }
+        let unset = self.unset(object.name.clone());
+        for ((_, ty), register) in registers {
+            let value = self.builder.leaf(unset, ty);
+            self.builder.def_var(register, value);
         }
     }
 

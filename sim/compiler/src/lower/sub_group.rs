@@ -4,7 +4,8 @@ use std::mem::offset_of;
 
 use smallvec::smallvec;
 use spirv::{BuiltIn, GroupOperation, Op};
-use zesim_contract::Bundle;
+use zesim_contract::{Access, AccessKind, Bundle, Probe, Space};
+use zesim_control::Check;
 
 use super::access::Manner;
 use super::inputs::Inputs;
@@ -109,7 +110,10 @@ impl Lowerer<'_, '_> {
     fn block(&mut self, inputs: &Inputs) -> Result<Components> {
         let pointer = self.pointer_input(inputs, 0)?;
         let mut results = Components::new();
-        if inputs.op == Op::SubgroupBlockReadINTEL {
+        let reads = inputs.op == Op::SubgroupBlockReadINTEL;
+        self.need_whole_sub_group(if reads { "block read" } else { "block write" });
+        self.check_block_alignment(&pointer, reads);
+        if reads {
             let shape = self.result_shape(inputs)?;
             for component in 0..shape.components {
                 let place = self.block_element(&pointer, shape.scalar, component);
@@ -133,6 +137,18 @@ impl Lowerer<'_, '_> {
             }
         }
         Ok(results)
+    }
+
+    /// The extension asks that a block start at a multiple of 4 to be read, and of 16 to be written.
+    fn check_block_alignment(&mut self, block: &Pointer, reads: bool) {
+        if self.checks(Check::Align) {
+            let (kind, alignment) =
+                if reads { (AccessKind::Read, 4) } else { (AccessKind::Write, 16) };
+            let access = Access { kind, alignment, ..Access::unchecked_read(Space::Global) };
+            let excess = self.builder.band_imm(block.address, u64::from(alignment) - 1);
+            let size = self.word(0);
+            self.probe_if(excess, Probe::Misaligned(access), &[block.address, size]);
+        }
     }
 
     fn block_element(&mut self, block: &Pointer, scalar: Scalar, component: usize) -> Pointer {

@@ -17,7 +17,8 @@ use crate::ir::{IntCC, Value};
 use crate::ops::Components;
 use zesim_contract::AccessKind;
 use zesim_contract::context::LOCAL;
-use zesim_contract::{Action, Context};
+use zesim_contract::{Action, Context, Probe};
+use zesim_control::Check;
 
 impl Lowerer<'_, '_> {
     pub(super) fn transfer(&mut self, inputs: &Inputs) -> Result<Components> {
@@ -95,6 +96,9 @@ impl Lowerer<'_, '_> {
         let item = if is_sub_group { self.lane_id() } else { self.item() };
         let zero = self.word(0);
         let count = self.builder.select(item, zero, count);
+        if self.checks(Check::Usage) {
+            self.probe_if(count, Probe::StartCopy, &[]);
+        }
 
         let [test, step, done] = [(); 3].map(|()| self.builder.create_block());
         let index = self.builder.append_block_param(test, I64);

@@ -10,7 +10,7 @@ use zesim_contract::{Import, Symbol};
 use super::lowerer::Lowerer;
 use super::state::{Operand, Origin, Pointer};
 use crate::decode::constants::Constant;
-use crate::decode::types::{Kind, bit_width};
+use crate::decode::types::{Kind, Leaf, bit_width};
 use crate::decode::{Global, Id};
 use crate::error::{Result, bail, ensure};
 use crate::ir::Type::{self, I8, I64};
@@ -132,6 +132,15 @@ impl Lowerer<'_, '_> {
         Ok(self.machine_types(ty)?.into_iter().map(|ty| self.number(ty, 0)).collect())
     }
 
+    pub(super) fn undefined(&mut self, ty: Id) -> Result<Components> {
+        let (unset, leaves) = (self.unset(None), self.module.types.leaves(ty)?);
+        let component = |leaf: &Leaf| {
+            let bits = self.builder.leaf(unset, leaf.scalar.machine_type());
+            self.narrow(bits, leaf.scalar)
+        };
+        Ok(leaves.iter().map(component).collect())
+    }
+
     pub(super) fn resize(&mut self, value: Value, to: Type) -> Value {
         self.builder.resize(value, to)
     }
@@ -168,6 +177,9 @@ impl Lowerer<'_, '_> {
     fn global(&mut self, id: Id) -> Result<Operand> {
         let module = self.module;
         let (ty, constant) = module.constant(id)?;
+        if module.undefined.contains(&id) {
+            return self.undefined(ty).and_then(|components| self.typed(ty, components));
+        }
         if let (Constant::Address { symbol, offset }, Some(Scalar::Pointer)) =
             (&constant, module.types.get(ty)?.scalar())
         {

@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 use zesim_contract::context::FRAME_HEADER;
 use zesim_contract::{
-    Action, ArgumentRange, Artifact, FRAME_ALIGNMENT, Frame, Import, Layout, Place, Relocation,
-    Request, Site, Target, Variant,
+    Action, Artifact, FRAME_ALIGNMENT, Frame, Import, Layout, Place, Relocation, Request, Site,
+    Survey, Target, Variant,
 };
 
 use self::assembler::{Assembler, Label};
@@ -42,7 +42,7 @@ pub(crate) struct Surroundings {
     pub(crate) signature: zesim_contract::Signature,
     pub(crate) imports: Vec<Import>,
     pub(crate) local: Layout,
-    pub(crate) argument_ranges: Vec<ArgumentRange>,
+    pub(crate) survey: Survey,
     /// Whether calls can nest without a bound that is known now.
     pub(crate) may_recurse: bool,
 }
@@ -91,7 +91,7 @@ impl Backend {
     }
 
     pub(crate) fn finish(mut self, surroundings: Surroundings) -> Artifact {
-        let Surroundings { is_kernel, signature, imports, local, argument_ranges, may_recurse } =
+        let Surroundings { is_kernel, signature, imports, local, survey, may_recurse } =
             surroundings;
         let Output { mut assembler, stubs, functions, cuts, calls } = self.output;
         let scheduler = if is_kernel {
@@ -124,7 +124,7 @@ impl Backend {
                 .then(|| self.frames[1..].iter().map(|frame| frame.bytes).sum()),
             frames: self.frames,
             local,
-            argument_ranges,
+            survey,
         }
     }
 }

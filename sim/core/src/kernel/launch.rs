@@ -11,7 +11,7 @@ use crate::stack::Stack;
 use std::sync::Arc;
 use zesim_control::finding::{Access, AccessKind};
 use zesim_control::{Check, Finding};
-use zesim_runtime::{Argument, Range};
+use zesim_runtime::{Argument, Footprint, Range};
 
 #[derive(Clone, Copy)]
 pub enum GroupCount {
@@ -106,9 +106,21 @@ impl Launch {
             options: platform.kernel_options(self.kernel.device().sub_group_size()),
             is_suppressed: &|finding| platform.suppresses(finding),
         };
-        let _ = trace;
         // SAFETY: the caller's promise.
-        platform.conclude(unsafe { self.kernel.code.launch(&launch) })
+        let mut outcome = unsafe { self.kernel.code.launch(&launch) };
+        for Footprint { reads, writes, atomics, system_atomics, .. } in outcome.footprints.drain(..)
+        {
+            trace.system_atomics |= system_atomics;
+            let kinds = [AccessKind::Read, AccessKind::Write, AccessKind::Atomic];
+            for (kind, ranges) in
+                kinds.into_iter().zip([reads, writes, atomics]).filter(|it| !it.1.is_empty())
+            {
+                let ranges =
+                    ranges.into_iter().map(|it| it.start as usize..it.end as usize).collect();
+                trace.touches.push(Touch { kind, ranges });
+            }
+        }
+        platform.conclude(outcome)
     }
 
     /// Reports what the `usage` check has against the memory that it touched.

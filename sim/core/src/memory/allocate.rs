@@ -84,6 +84,15 @@ impl Memory {
         if kind == MemoryKind::Device && self.checks.has(Check::Host) {
             block.own_pages().inspect(|pages| self.protection.set(pages, Some(Forbid::All)));
         }
+        if kind == MemoryKind::Device
+            && matches!(request.contents, Contents::New)
+            && self.checks.has(Check::Uninit)
+        {
+            self.engine
+                .unset
+                .track(address as u64, size as u64)
+                .map_err(|_| request.exhausted())?;
+        }
         let (device, id) = (request.device.map(|device| device.index), self.new_id());
         let info = AllocationInfo { address, size, kind, source, read_only, device, context, id };
         self.insert(info, block, charge, extent);
@@ -203,6 +212,7 @@ impl Memory {
 
     /// Takes a claimed allocation from the devices too.
     pub(crate) fn release(&self, address: usize) {
+        self.engine.unset.forget(address as u64);
         let mut table = self.table.write();
         let entry = table.starting_at(address).expect("a claimed allocation is in the table");
         let block = &entry.backing.block;

@@ -20,6 +20,7 @@ impl Memory {
             Error::new(ErrorKind::InvalidArgument, format!("{address:#x} cannot be shared: {why}"))
         };
         let info = self.find(address).ok_or_else(|| refusal("it is in no allocation"))?;
+        self.engine.unset.forget(info.address as u64);
         // Held throughout, so that the allocation is neither freed nor moved twice.
         let mut table = self.table.write();
         if let Some((run, mapped)) = table.mappings.mapped().at(address) {

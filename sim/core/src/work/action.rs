@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::hardware::EngineKind;
 use crate::home::Home;
 use crate::kernel::{GroupCount, Launch};
-use crate::memory::{Access, Memory};
+use crate::memory::{Access, Memory, MemoryKind};
 use crate::order::{Touch, Trace};
 use crate::schedule::{Signal, Task};
 use crate::stack::Stack;
@@ -13,6 +13,7 @@ use crate::time::{Span, now};
 use std::cell::Cell;
 use std::ptr;
 use std::sync::Arc;
+use zesim_control::Check;
 use zesim_control::finding::AccessKind::{self, Read, Write};
 
 pub const MAX_FILL_PATTERN: usize = 64 << 10;
@@ -130,12 +131,40 @@ impl Task for Placed {
             trace.touches = action.touches();
             trace
         });
+        if self.home.platform().checks(Check::Uninit) {
+            self.move_shadow();
+        }
         // SAFETY: the addresses are checked as far as they can be, and allocations are pinned.
         unsafe { self.perform(trace, holds_back) }
     }
 }
 
 impl Placed {
+    /// Tells `uninit` what the action sets or copies. A kernel's own accesses tell it themselves.
+    fn move_shadow(&self) {
+        let platform = self.home.platform();
+        let unset = &platform.memory.engine.unset;
+        let copy = |to: usize, from: usize, size: usize| {
+            let is_for_host =
+                || platform.memory.find(to).is_none_or(|it| it.kind != MemoryKind::Device);
+            unset.copy(to as u64, from as u64, size as u64, is_for_host)
+        };
+        let finding = match *self.action {
+            Action::Copy { to, from, size } => copy(to, from, size),
+            Action::CopyGrid { to, from, extent } => {
+                let rows = to.rows(extent).zip(from.rows(extent));
+                rows.filter_map(|(to, from)| copy(to, from, extent[0] as usize))
+                    .reduce(|first, _| first)
+            }
+            _ => {
+                let written = self.action.extents().into_iter().filter(|extent| extent.0 == Write);
+                return written
+                    .for_each(|(_, address, size)| unset.set(address as u64, size as u64));
+            }
+        };
+        finding.into_iter().for_each(|finding| platform.report(finding));
+    }
+
     /// Whether it copies into memory that no kernel could read before the copy has landed.
     fn may_land_late(&self) -> bool {
         let (Action::Copy { to, .. } | Action::CopyGrid { to: Grid { address: to, .. }, .. }) =

@@ -30,23 +30,24 @@ pub(super) enum Failure {
 /// Reads the bytes at an address up to a NUL or a limit.
 type ReadString<'a> = &'a dyn Fn(u64, u64) -> Vec<u8>;
 
-/// Appends the text for a format, the first argument, as far as it is well formed.
+/// Appends the text for a format, the first argument, as far as it is well formed. Returns
+/// whether each vector had the length that its directive names.
 pub(super) fn format(
     arguments: &[Argument<'_>],
     read_string: ReadString<'_>,
     text: &mut Vec<u8>,
-) -> Result<(), Failure> {
+) -> Result<bool, Failure> {
     let mut arguments = Arguments { all: arguments, taken: 0, read_string };
     let format = arguments.string(None)?;
-    let mut rest = &format[..];
+    let (mut rest, mut fits) = (&format[..], true);
     loop {
         text.extend(take_while(&mut rest, |byte| byte != b'%'));
         if take(&mut rest, b"%%") {
             text.push(b'%');
         } else if take(&mut rest, b"%") {
-            Directive::parse(&mut rest, &mut arguments)?.write(&mut arguments, text)?;
+            fits &= Directive::parse(&mut rest, &mut arguments)?.write(&mut arguments, text)?;
         } else {
-            return Ok(());
+            return Ok(fits);
         }
     }
 }
@@ -107,6 +108,7 @@ struct Directive {
     precision: i32,
     /// The width of the integer that the length modifier names.
     integer_width: u64,
+    components: usize,
     conversion: char,
 }
 
@@ -120,9 +122,9 @@ impl Directive {
         let flags = take_while(rest, |byte| b"-+ #0".contains(&byte));
         let width = arguments.field(rest)?;
         let precision = if take(rest, b".") { arguments.field(rest)? } else { -1 };
-        // The argument itself tells how many components it has.
         let is_vector = take(rest, b"v");
-        take_while(rest, |byte| is_vector && byte.is_ascii_digit());
+        let digits = take_while(rest, |byte| is_vector && byte.is_ascii_digit());
+        let components = String::from_utf8_lossy(digits).parse().unwrap_or(1);
         let integer_width = match take_while(rest, |byte| b"hlzjtL".contains(&byte)) {
             b"" if is_vector => 64,
             b"hh" => 8,
@@ -132,13 +134,13 @@ impl Directive {
         };
         let conversion = char::from(*rest.split_off_first().ok_or(Failure::Malformed)?);
         let flags = flags.iter().copied().map(char::from).collect();
-        Ok(Self { flags, width, precision, integer_width, conversion })
+        Ok(Self { flags, width, precision, integer_width, components, conversion })
     }
 
-    fn write(&self, arguments: &mut Arguments<'_>, text: &mut Vec<u8>) -> Result<(), Failure> {
+    fn write(&self, arguments: &mut Arguments<'_>, text: &mut Vec<u8>) -> Result<bool, Failure> {
         if self.conversion == 's' {
             text.extend(self.pad(&arguments.string(self.precision.try_into().ok())?));
-            return Ok(());
+            return Ok(true);
         }
         let pieces: Vec<_> = match (self.conversion, arguments.next()?) {
             ('c', Argument::Integers { lanes, .. }) => {
@@ -162,7 +164,7 @@ impl Directive {
             _ => return Err(Failure::Malformed),
         };
         text.extend(pieces.join(&b','));
-        Ok(())
+        Ok(pieces.len() == self.components)
     }
 
     /// SPIR-V's integers have no sign, so an operand that was not promoted takes the directive's.

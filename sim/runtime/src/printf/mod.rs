@@ -27,12 +27,12 @@ fn arguments<'a>(kinds: &[PrintOperand], mut words: &'a [u64]) -> Vec<Argument<'
     kinds.iter().map(argument).collect()
 }
 
-/// Returns the answer to the request.
+/// Returns the answer to the request, and whether the format fits its arguments.
 ///
 /// # Safety
 ///
 /// Each pointer must come with a number of bytes that can be read there, unless checks are off.
-pub(crate) unsafe fn print(kinds: &[PrintOperand], call: &Call<'_>, lane: u64) -> u64 {
+pub(crate) unsafe fn print(kinds: &[PrintOperand], call: &Call<'_>, lane: u64) -> (u64, bool) {
     unsafe extern "C" {
         static stdout: *mut libc::FILE;
     }
@@ -54,8 +54,8 @@ pub(crate) unsafe fn print(kinds: &[PrintOperand], call: &Call<'_>, lane: u64) -
         libc::fflush(stdout);
     }
     match outcome {
-        Ok(()) => PRINTED,
-        Err(Failure::Malformed) => MALFORMED,
-        Err(Failure::Unreadable(index)) => index as u64,
+        Ok(fits) => (PRINTED, fits),
+        Err(Failure::Malformed) => (MALFORMED, false),
+        Err(Failure::Unreadable(index)) => (index as u64, true),
     }
 }

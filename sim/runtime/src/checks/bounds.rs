@@ -2,12 +2,13 @@
 
 use zesim_contract::context::{ARGUMENTS, Range, SINK, SINK_BYTES};
 use zesim_contract::{Access, Provenance};
-use zesim_control::finding::{self, AccessKind, Bytes};
+use zesim_control::finding::{self, Bytes};
 use zesim_control::{Check, Finding};
 
 use crate::ledger::Effect;
 use crate::memory::NEAR;
 use crate::operands::Call;
+use crate::report::{bytes_of, phrase};
 use crate::worker::{Memory, Worker};
 
 #[derive(Clone, Copy)]
@@ -17,18 +18,6 @@ enum Fault {
     WildPointer,
     UseAfterFree,
     ConstantWrite,
-}
-
-pub(crate) fn bytes_of(access: &Access, address: u64, size: u64) -> Bytes {
-    Bytes {
-        kind: if access.kind.writes() { AccessKind::Write } else { AccessKind::Read },
-        address,
-        size,
-    }
-}
-
-pub(crate) fn phrase(Bytes { kind, size, .. }: Bytes) -> String {
-    format!("{kind} of {size} byte{}", if size == 1 { "" } else { "s" })
 }
 
 fn judge(
@@ -54,7 +43,8 @@ fn judge(
 impl Worker<'_> {
     /// An argument that leads nowhere keeps an empty range, so that each access asks.
     pub(crate) fn fill_argument_ranges(&self) {
-        for (index, wanted) in self.job.code.artifact.argument_ranges.iter().enumerate() {
+        let mut is_lost = false;
+        for (index, wanted) in self.job.code.artifact.survey.argument_ranges.iter().enumerate() {
             // SAFETY: the compiler saw a pointer among the arguments there, and they have been copied.
             let base = unsafe {
                 ((self.arena.at(ARGUMENTS) + wanted.offset) as *const u64).read_unaligned()
@@ -64,8 +54,15 @@ impl Worker<'_> {
                 .filter(|it| !(it.is_freed() || wanted.writes && it.is_constant()));
             let (start, size) = memory.map_or((0, 0), |memory| memory.bounds());
             self.with_context(|context| {
-                context.ranges[index] = Range { start, size, lane_stride: 0 }
+                context.ranges[index] = Range { start, size, lane_stride: 0, watch: 0 }
             });
+            is_lost |= wanted.writes && size == 0 && base != 0;
+        }
+        if [Check::Race, Check::Uninit, Check::Order, Check::Usage]
+            .into_iter()
+            .any(|it| self.job.checks(it))
+        {
+            self.watch_arguments(is_lost);
         }
     }
 
@@ -122,7 +119,7 @@ impl Worker<'_> {
     fn remember(&self, cache: usize, lane: u64, memory: &Memory) {
         let (start, size) = memory.bounds();
         let lane_stride = if let Memory::Private(.., stride) = memory { *stride } else { 0 };
-        let range = Range { start: start - lane * lane_stride, size, lane_stride };
+        let range = Range { start: start - lane * lane_stride, size, lane_stride, watch: 0 };
         if self.with_context(|context| std::mem::replace(&mut context.ranges[cache], range)).size
             == 0
         {

@@ -1,0 +1,86 @@
+//! What the checks must be told while the meaning of an instruction is still known.
+
+use std::mem::offset_of;
+
+use zesim_contract::{Action, Barrier, Bundle, Misuse, Probe, Site, UnsetVariable};
+use zesim_control::Check;
+
+use super::lowerer::Lowerer;
+use crate::ir::{IntCC, Op, Type, Value};
+
+impl Lowerer<'_, '_> {
+    pub(super) fn checks(&self, check: Check) -> bool {
+        self.shared.variant.checks.has(check)
+    }
+
+    pub(super) fn probe_if(&mut self, condition: Value, probe: Probe, operands: &[Value]) {
+        let site = Site { action: Action::Probe(probe), place: self.place() };
+        let (site, condition) = (self.builder.func.new_site(site), self.builder.test(condition));
+        self.builder.effect(Op::ServiceIf(site), &[&[condition], operands].concat());
+    }
+
+    /// `what` is an operation that every work-item of the sub-group must come to.
+    pub(super) fn need_whole_sub_group(&mut self, what: &'static str) {
+        if self.checks(Check::Usage) {
+            let active = self.builder.emit(Op::Mask, Type::I64, &[]);
+            let present = Op::BundleField {
+                offset: offset_of!(Bundle, present) as i32,
+                bits: self.shared.variant.lanes() as u8,
+            };
+            let present = self.builder.leaf(present, Type::I64);
+            let is_partial = self.builder.compare(IntCC::NotEqual, active, present);
+            self.probe_if(is_partial, Probe::Misuse(Misuse::PartialSubGroup(what)), &[]);
+        }
+    }
+
+    /// All must name the same one of the `members`.
+    pub(super) fn check_broadcast(&mut self, source: Value, members: Value) {
+        if self.checks(Check::Usage) {
+            let is_outside =
+                self.builder.compare(IntCC::UnsignedGreaterThanOrEqual, source, members);
+            self.probe_if(
+                is_outside,
+                Probe::Misuse(Misuse::BroadcastFromOutside),
+                &[source, members],
+            );
+            let lane = self.first_lane();
+            let first = self.shuffled(source, lane);
+            let differs = self.builder.compare(IntCC::NotEqual, source, first);
+            self.probe_if(differs, Probe::Misuse(Misuse::BroadcastFromSeveral), &[source, first]);
+        }
+    }
+
+    /// Work-items that meet in an operation order their accesses as a barrier would.
+    pub(super) fn mark_meeting(&mut self, barrier: Barrier) {
+        if self.checks(Check::Race) {
+            self.mark_group_barrier(barrier);
+        }
+    }
+
+    pub(super) fn mark_group_barrier(&mut self, barrier: Barrier) {
+        use spirv::MemorySemantics as Semantics;
+        let spaces = Semantics::WORKGROUP_MEMORY | Semantics::CROSS_WORKGROUP_MEMORY;
+        let order = [spirv::Scope::Workgroup as u32, spaces.bits()].map(|it| self.word(it.into()));
+        let place = self.here();
+        self.builder.effect(Op::Barrier(barrier, place), &order);
+    }
+
+    /// The program branches on this value.
+    pub(super) fn mark_decision(&mut self, value: Value) {
+        if self.checks(Check::Uninit) {
+            let place = self.here();
+            self.builder.effect(Op::Decision(place), &[value]);
+        }
+    }
+
+    /// What stands for each piece of a variable, or of a value, that nothing has set.
+    pub(super) fn unset(&mut self, name: Option<String>) -> Op {
+        if !self.checks(Check::Uninit) {
+            return Op::Const(0);
+        }
+        let variable = UnsetVariable { name, place: self.place() };
+        let variables = &mut self.builder.func.tables.unset_variables;
+        variables.push(variable);
+        Op::Unset(variables.len() as u32 - 1)
+    }
+}
