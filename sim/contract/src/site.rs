@@ -42,6 +42,8 @@ pub enum Action {
     /// A function of its operands alone.
     Compute(Routine),
     Unreachable,
+    /// The program gives up, as after a fault.
+    Exit,
     Overflow,
     /// The stop flag is set.
     Stopped,

@@ -107,6 +107,14 @@ impl Worker<'_> {
             Action::Unreachable => {
                 self.fail(call, Finding::error(Check::Unreachable, "unreachable code reached"))
             }
+            Action::Exit => {
+                let finding =
+                    Finding::error(Check::Assert, "the kernel has called __devicelib_exit");
+                self.fail(
+                    call,
+                    finding.with_note("cause", "a device sanitizer does so when it finds a fault"),
+                );
+            }
             Action::LanesLost => {
                 self.fail(call, internal("work-items have neither finished nor been reported"))
             }

@@ -172,7 +172,11 @@ impl Rules<'_> {
             }
             Binary::Shl | Binary::ShrU | Binary::ShrS => {
                 let bits = self.0.binary(binary, x, args[1]);
-                let moved = self.copied_bits(bits, &shadows[..1]);
+                // Other counts are mostly what has become of a multiplication or a division.
+                let moved = match self.0.known(args[1]) {
+                    Some(count) if count.is_multiple_of(8) => self.copied_bits(bits, &shadows[..1]),
+                    _ => self.computed_bits(bits, &shadows[..1]),
+                };
                 self.chosen_by(value, shadows[1], moved)
             }
             Binary::Add | Binary::Sub | Binary::Mul => {

@@ -246,6 +246,10 @@ impl Lowerer<'_, '_> {
             }
             &Import::Variable(built_in) => Some(self.built_in_call(built_in, ty, arguments)?),
             Import::Instruction(op, sources) => self.by_name(*op, sources, ty, arguments)?,
+            Import::Exit => {
+                self.service(Action::Exit, &[]);
+                None
+            }
             Import::Nothing => None,
         };
         match result {

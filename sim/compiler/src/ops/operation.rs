@@ -84,6 +84,8 @@ pub(crate) enum Import {
     Instruction(Op, SmallVec<[Source; 6]>),
     /// A hint with no result and no effect.
     Nothing,
+    /// What a device sanitizer calls once it has found a fault.
+    Exit,
 }
 
 /// Where an operand of [`Import::Instruction`] comes from.

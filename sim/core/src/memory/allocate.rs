@@ -86,6 +86,7 @@ impl Memory {
         }
         if kind == MemoryKind::Device
             && matches!(request.contents, Contents::New)
+            && !request.is_image
             && self.checks.has(Check::Uninit)
         {
             self.engine

@@ -29,6 +29,7 @@ pub(crate) fn import(symbol: &str) -> Option<Import> {
 
 fn unmangled(symbol: &str) -> Option<Import> {
     match symbol {
+        "__devicelib_exit" => Some(Import::Exit),
         "printf" => Some(Import::Operation(extended(OpenclStd100Op::printf))),
         _ => match symbol.strip_prefix("__spirv_") {
             Some(name) => spirv_function(name, 0),
