@@ -59,6 +59,7 @@ const FEATURES: &[(&str, &[&str])] = &[
     ("monitoring", &[]),
     ("system-memory", &["--device", "full", "--check", "usage"]),
     ("pattern", &["--fill", "0x7fc00001"]),
+    ("many-large", &[]),
     ("zeros", &[]),
 ];
 

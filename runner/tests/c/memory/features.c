@@ -306,6 +306,10 @@ int main(int argc, char **argv) {
     int *fresh[] = {on_device(4), (int *)on_host(1 << 20, 0) + 70001, (int *)range + 9};
     for (int i = 0; i < 3; i++) GIVES(0x7fc00001, fetch(fresh[i]));
   }
+  CASE("many-large") {
+    // A process may have 65,530 mappings.
+    for (int i = 0; i < 70000; i++) on_host(PAGE + 1, 0);
+  }
   CASE("zeros") {
     for (int i = 0; i < 5000; i++) {
       char *memory = on_host(64 << i % 12, 0);

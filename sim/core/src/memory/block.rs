@@ -1,7 +1,7 @@
 //! The addresses behind one allocation.
 
 use super::heap::{Heap, LARGEST_SLOT, Slot};
-use super::os::{self, Mapping, PAGE, READ_WRITE};
+use super::os::{self, Mapping, READ_WRITE};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
@@ -35,7 +35,8 @@ impl Block {
 
     /// Zeroed bytes, in pages of their own.
     pub fn mapped(size: usize, alignment: usize) -> Option<Self> {
-        let size = size.checked_next_multiple_of(PAGE)?;
+        // Aligned blocks then abut, and count as one of the few mappings that a process may have.
+        let size = size.checked_next_multiple_of(*GAPS.start())?;
         let gap = size.clamp(*GAPS.start(), *GAPS.end());
         let alignment = alignment.max(*GAPS.start());
         let mapping = Mapping::new(size.checked_add(2 * gap)?, READ_WRITE, alignment, gap)?;

@@ -29,6 +29,8 @@ impl Reach<'_> {
     fn system_memory(&self, address: usize) -> Option<Allocation> {
         (self.has_system_memory && !self.memory.is_ours(address)).then_some(())?;
         let (range, writable) = os::mapped_around(address)?;
+        // The system merges our mappings with their neighbours.
+        let range = self.memory.table.read().free_around(address, range);
         let (address, size) = (range.start as u64, range.len() as u64);
         let (read_only, part) = (!writable, true);
         Some(Allocation { address, size, kind: "system", freed: false, read_only, part })

@@ -8,6 +8,7 @@ use super::protection::Protection;
 use crate::hardware::Charge;
 use crate::stack::Stack;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 
 // Freed allocations keep their addresses within these bounds, so that a later use is recognised.
@@ -50,7 +51,7 @@ pub(super) struct Entry {
 
 #[derive(Default)]
 pub(super) struct Table {
-    /// The size of the largest allocation that there has ever been.
+    /// No range of valid addresses has ever been longer.
     pub largest: usize,
     pub mappings: Mappings,
     /// Boxed, since a tree's nodes are half empty.
@@ -71,7 +72,11 @@ impl Entry {
 
 impl Table {
     pub fn insert(&mut self, entry: Entry) {
-        self.largest = self.largest.max(entry.info.size);
+        // Kernels pass from one reservation into the next.
+        self.largest = match entry.info.source {
+            Source::Reserved => self.largest.saturating_add(entry.info.size),
+            _ => self.largest.max(entry.info.size),
+        };
         self.live.insert((entry.info.context, entry.info.address));
         self.entries.insert(entry.info.address, Box::new(entry));
     }
@@ -88,7 +93,16 @@ impl Table {
         below.filter(has_it).or_else(|| above().filter(has_it))
     }
 
-    pub fn any_starts_in(&self, range: std::ops::Range<usize>) -> bool {
+    /// The part of a range around `address` that no allocation has. None must have `address`.
+    pub fn free_around(&self, address: usize, range: Range<usize>) -> Range<usize> {
+        let footprint = |(_, entry): (_, &Box<Entry>)| entry.backing.block.footprint();
+        let below = self.entries.range(..address).next_back().map(footprint);
+        let above = self.entries.range(address..).next().map(footprint);
+        let start = below.map_or(range.start, |below| below.end.max(range.start));
+        start..above.map_or(range.end, |above| above.start.min(range.end))
+    }
+
+    pub fn any_starts_in(&self, range: Range<usize>) -> bool {
         self.entries.range(range).next().is_some()
     }
 
