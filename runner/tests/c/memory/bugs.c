@@ -140,6 +140,19 @@ int main(int argc, char **argv) {
     void *constant = on_host(64, bad ? 1 << 4 : 0);
     fill(constant, 1, 64), release(constant);
   }
+  CASE("kernel-read-only") {
+    void *constant = on_host(64, bad ? 1 << 4 : 0);
+    launch("store", constant, 0), release(constant);
+  }
+  CASE("kernel-atomic") launch("count", bad ? usm : gpu, 0);
+  CASE("kernel-other-context") {
+    ze_context_handle_t own = context, other = new_context();
+    context = bad ? other : own;
+    void *foreign = on_device(64);
+    launch("store", foreign, 0), release(foreign);
+    context = own;
+    OK(zeContextDestroy(other));
+  }
   CASE("copy-other-context") {
     ze_context_handle_t own = context, other = context = new_context();
     void *foreign = bad ? on_device(64) : on_host(64, 0);

@@ -142,7 +142,8 @@ impl Launch {
     fn undeclared(&self, address: usize, kind: AccessKind) -> Option<Finding> {
         let Kernel { forces_residency, .. } = *self.kernel;
         let platform = &self.kernel.device().platform;
-        let info = platform.memory.find(address).filter(|it| it.source != Source::Reserved)?;
+        let info = platform.memory.find(address)?;
+        let mut images = self.words().filter_map(|word| platform.memory.texels(word));
         let flag = match info.kind {
             MemoryKind::Host => 1,
             MemoryKind::Device => 2,
@@ -151,6 +152,8 @@ impl Launch {
         let mut pointers = self.kernel.pointers(self.arguments.iter().map(Some));
         let declared = self.setup.indirect_access & flag != 0
             || forces_residency && info.kind == MemoryKind::Device
+            || matches!(info.source, Source::Reserved | Source::Image)
+            || images.any(|at| info.range().contains(&at))
             || pointers.any(|(_, at)| (info.address..=info.range().end).contains(&at))
             || platform.resident.lock().contains(&info.id);
         (!declared).then(|| {

@@ -15,4 +15,12 @@ impl Memory {
     pub(super) fn resource(&self, handle: usize) -> Option<Resource> {
         self.resources.read().get(&handle).copied()
     }
+
+    /// Where the texels are, if `handle` names an image.
+    pub(crate) fn texels(&self, handle: usize) -> Option<usize> {
+        match self.resource(handle)? {
+            Resource::Image(image) => Some(image.address as usize),
+            Resource::Sampler(_) => None,
+        }
+    }
 }
