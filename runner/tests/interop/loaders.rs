@@ -10,6 +10,7 @@ pub fn trials() -> Vec<Trial> {
         trial("loaders::sycl_runs_without_a_recent_loader", sycl_without_a_loader),
         trial("loaders::dpnp_runs_from_its_wheels_alone", dpnp_without_a_loader),
         trial("loaders::a_real_loader_is_preferred_and_has_all_its_names", real_loaders),
+        trial("loaders::a_program_with_address_sanitizer_is_clean", sanitized),
         trial("loaders::the_stand_in_exports_what_a_loader_does", exports),
     ]
 }
@@ -62,6 +63,15 @@ fn real_loaders() -> Found<()> {
     Ok(())
 }
 
+fn sanitized() -> Found<()> {
+    let (scene, new) = (Scene::with(&["launches"])?, tools::new_loader()?);
+    scene.ok("gcc -fsanitize=address $REPO/runner/tests/c/launches.c -lze_loader -o launches");
+    for loader in [String::new(), format!("--loader {}", new.display())] {
+        scene.says(&format!("zesim exec {loader} ./launches a.spv indirect.spv"), 0, &["PASS"]);
+    }
+    Ok(())
+}
+
 fn exports() -> Found<()> {
     let (scene, new) = (Scene::with(&[])?, tools::new_loader()?);
     tools::program("nm")?;
@@ -69,7 +79,8 @@ fn exports() -> Found<()> {
     let ours =
         scene.ok(&format!("zesim exec sh -c '{names} ${{LD_LIBRARY_PATH%%:*}}/libze_loader.so.1'"));
     let theirs = scene.ok(&format!("{names} {}", new.display()));
-    let needed = theirs.lines().filter(|it| it.starts_with("ze") && !it.ends_with("Callback"));
+    let needed =
+        theirs.lines().filter(|it| it.starts_with("ze") && !it.contains("TracingLayerRegister"));
     assert_eq!(Vec::from_iter(needed.filter(|name| !ours.lines().any(|it| it == *name))), [""; 0]);
     Ok(())
 }

@@ -19,12 +19,15 @@ pub(crate) struct Headers {
     /// The first mapping is the one that the others copy.
     mappings: Vec<Range<usize>>,
     next: usize,
+    /// LeakSanitizer does not look into the mappings, and would think the directories lost.
+    _directories: [usize; DIRECTORIES.len()],
 }
 
 impl Headers {
     /// `table` gives the table that a getter of that name fills.
     pub fn new(table: Table) -> io::Result<Self> {
-        let header = DIRECTORIES.map(|(api, names)| directory(api, names, table).to_ne_bytes());
+        let directories = DIRECTORIES.map(|(api, names)| directory(api, names, table));
+        let header = directories.map(usize::to_ne_bytes);
         // SAFETY: the name is a C string.
         let mut file = match unsafe { libc::memfd_create(c"zesim".as_ptr(), libc::MFD_CLOEXEC) } {
             -1 => return Err(io::Error::last_os_error()),
@@ -35,7 +38,7 @@ impl Headers {
         // SAFETY: nothing else can reach the file.
         let start = std::mem::ManuallyDrop::new(unsafe { Mmap::map(&file) }?).as_ptr() as usize;
         let first = start..start + FILE_SIZE;
-        Ok(Self { mappings: vec![first], next: start })
+        Ok(Self { mappings: vec![first], next: start, _directories: directories })
     }
 
     /// The address of a header, which has never been given before.
