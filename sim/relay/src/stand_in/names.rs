@@ -2,6 +2,7 @@
 //! so this lists even those that no driver of ours has.
 
 super::routes::export! {
+    suffix "";
     ze { Init InitDrivers }
     zeCommandList { BeginCaptureIntoGraphExt BeginGraphCaptureExt Close Create CreateCloneExp
         CreateImmediate Destroy EndGraphCaptureExt GetContextHandle GetDeviceHandle GetFlags
@@ -128,4 +129,73 @@ super::routes::export! {
     zetMetricTracer { CreateExp DecodeExp DestroyExp DisableExp EnableExp ReadDataExp }
     zetModule { GetDebugInfo }
     zetTracer { ExpCreate ExpDestroy ExpSetEnabled ExpSetEpilogues ExpSetPrologues }
+}
+
+super::routes::export! {
+    suffix "RegisterCallback";
+    zelTracer { ExecutableGraphDestroyExt ExecutableGraphGetSourceGraphExt FabricEdgeGetExp
+        FabricEdgeGetPropertiesExp FabricEdgeGetVerticesExp FabricVertexGetDeviceExp
+        FabricVertexGetExp FabricVertexGetPropertiesExp FabricVertexGetSubVerticesExp
+        GetDefaultContext GetLastErrorDescription Init InitDrivers PhysicalMemCreate
+        PhysicalMemDestroy PhysicalMemGetProperties SamplerCreate SamplerDestroy
+        TranslateDeviceHandleToIdentifier TranslateIdentifierToDeviceHandle }
+    zelTracerCommandList { BeginCaptureIntoGraphExt BeginGraphCaptureExt Close Create CreateCloneExp
+        CreateImmediate Destroy EndGraphCaptureExt GetContextHandle GetDeviceHandle GetFlags
+        GetGraphExt GetNextCommandIdExp GetNextCommandIdWithKernelsExp GetOrdinal HostSynchronize
+        ImmediateAppendCommandListsExp ImmediateAppendCommandListsWithParameters ImmediateGetFlags
+        ImmediateGetIndex ImmediateGetMode ImmediateGetPriority IsGraphCaptureEnabledExt IsImmediate
+        IsMutableExp Reset UpdateMutableCommandKernelsExp UpdateMutableCommandSignalEventExp
+        UpdateMutableCommandWaitEventsExp UpdateMutableCommandsExp }
+    zelTracerCommandListAppend { Barrier EventReset GraphExt HostFunction ImageCopy
+        ImageCopyFromMemory ImageCopyFromMemoryExt ImageCopyRegion ImageCopyToMemory
+        ImageCopyToMemoryExt LaunchCooperativeKernel LaunchKernel LaunchKernelIndirect
+        LaunchKernelWithArguments LaunchKernelWithParameters LaunchMultipleKernelsIndirect MemAdvise
+        MemoryCopy MemoryCopyFromContext MemoryCopyRegion MemoryCopyWithParameters MemoryFill
+        MemoryFillWithParameters MemoryPrefetch MemoryRangesBarrier QueryKernelTimestamps
+        SignalEvent SignalEventWithParameters SignalExternalSemaphoreExt WaitExternalSemaphoreExt
+        WaitOnEvents WaitOnEventsWithParameters WriteGlobalTimestamp }
+    zelTracerCommandQueue { Create Destroy ExecuteCommandLists GetFlags GetIndex GetMode GetOrdinal
+        GetPriority SetPriorityExt Synchronize }
+    zelTracerContext { Create CreateEx Destroy EvictImage EvictMemory GetStatus MakeImageResident
+        MakeMemoryResident SystemBarrier }
+    zelTracerDevice { CanAccessPeer Get ImportExternalSemaphoreExt PciGetPropertiesExt
+        ReleaseExternalSemaphoreExt ReserveCacheExt SetCacheAdviceExt Synchronize
+        ValidateRuntimeRequirements }
+    zelTracerDeviceGet { AggregatedCopyOffloadIncrementValue CacheProperties
+        CommandQueueGroupProperties CompilerInfo ComputeProperties CounterBasedEventMaxValue
+        ExternalMemoryProperties FabricVertexExp GlobalTimestamps ImageProperties
+        MemoryAccessProperties MemoryProperties ModuleProperties P2PProperties Properties RootDevice
+        RuntimeRequirements RuntimeRequirementsKey Status SubDevices VectorWidthPropertiesExt }
+    zelTracerDriver { Extension Get GetApiVersion GetDefaultContext GetExtensionFunctionAddress
+        GetExtensionProperties GetIpcProperties GetLastErrorDescription GetProperties
+        RTASFormatCompatibilityCheckExp RTASFormatCompatibilityCheckExt }
+    zelTracerEvent { CounterBasedCloseIpcHandle CounterBasedCreate CounterBasedGetDeviceAddress
+        CounterBasedGetIpcHandle CounterBasedOpenIpcHandle Create Destroy GetCounterBasedFlags
+        GetEventPool GetSignalScope GetWaitScope HostReset HostSignal HostSynchronize
+        QueryKernelTimestamp QueryKernelTimestampsExt QueryStatus QueryTimestampsExp }
+    zelTracerEventPool { CloseIpcHandle Create Destroy GetContextHandle GetFlags GetIpcHandle
+        OpenIpcHandle PutIpcHandle }
+    zelTracerFence { Create Destroy HostSynchronize QueryStatus Reset }
+    zelTracerGraph { CreateExt DestroyExt DumpContentsExt GetIdExt GetPrimaryCommandListExt
+        InstantiateExt IsEmptyExt PauseCaptureExt ResumeCaptureExt SetDestructionCallbackExt }
+    zelTracerImage { Create Destroy GetAllocPropertiesExt GetDeviceOffsetExp GetMemoryPropertiesExp
+        GetProperties ViewCreateExp ViewCreateExt }
+    zelTracerKernel { Create Destroy GetAllocationPropertiesExp GetBinaryExp GetIndirectAccess
+        GetModuleHandle GetName GetProperties GetSourceAttributes SchedulingHintExp SetArgumentValue
+        SetCacheConfig SetGlobalOffsetExp SetGroupSize SetIndirectAccess SuggestGroupSize
+        SuggestMaxCooperativeGroupCount }
+    zelTracerMem { AllocDevice AllocHost AllocShared CloseIpcHandle Free FreeExt GetAddressRange
+        GetAllocProperties GetAtomicAccessAttributeExp GetFileDescriptorFromIpcHandleExp
+        GetIpcHandle GetIpcHandleFromFileDescriptorExp GetIpcHandleWithProperties GetPitchFor2dImage
+        OpenIpcHandle PutIpcHandle SetAtomicAccessAttributeExp }
+    zelTracerModule { BuildLogDestroy BuildLogGetString Create Destroy DynamicLink GetDeviceHandle
+        GetFunctionPointer GetGlobalPointer GetKernelNames GetNativeBinary GetProperties
+        InspectLinkageExt }
+    zelTracerRTAS { BuilderBuildExp BuilderBuildExt BuilderCommandListAppendCopyExt BuilderCreateExp
+        BuilderCreateExt BuilderDestroyExp BuilderDestroyExt BuilderGetBuildPropertiesExp
+        BuilderGetBuildPropertiesExt ParallelOperationCreateExp ParallelOperationCreateExt
+        ParallelOperationDestroyExp ParallelOperationDestroyExt ParallelOperationGetPropertiesExp
+        ParallelOperationGetPropertiesExt ParallelOperationJoinExp ParallelOperationJoinExt }
+    zelTracerVirtualMem { Free GetAccessAttribute Map QueryPageSize Reserve SetAccessAttribute Unmap
+        }
 }

@@ -2,6 +2,7 @@
 
 use crate::{driver, tables, warn};
 use std::arch::naked_asm;
+use std::sync::Once;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use zesim_abi::ze_result_t;
 use zesim_control::attachment::LOADER_ADVICE;
@@ -29,8 +30,10 @@ impl Route {
         extern "C" fn answer<const VALUE: u32>() -> usize {
             VALUE as usize
         }
+        static WARNED: Once = Once::new();
         if self.name.starts_with("zel") {
-            warn(&format!("{} needs a real Level Zero loader. {LOADER_ADVICE}", self.name));
+            let advice = format!("{} needs a real Level Zero loader. {LOADER_ADVICE}", self.name);
+            WARNED.call_once(|| warn(&advice));
         }
         if self.name.ends_with("DefaultContext") || self.name.ends_with("ToDeviceHandle") {
             answer::<0> as _
@@ -59,14 +62,14 @@ unsafe extern "C" fn first_call() {
     )
 }
 
-/// Exports each prefix joined to each of the endings after it. r11 carries no argument.
+/// Exports each prefix joined to each of the endings after it, and to the suffix. r11 carries no argument.
 macro_rules! export {
-    ($($prefix:ident { $($ending:ident)* })*) => {$($(const _: () = {
+    (suffix $suffix:literal; $($prefix:ident { $($ending:ident)* })*) => {$($(const _: () = {
         use $crate::stand_in::routes::Route;
-        static ROUTE: Route = Route::new(concat!(stringify!($prefix), stringify!($ending)));
+        static ROUTE: Route = Route::new(concat!(stringify!($prefix), stringify!($ending), $suffix));
 
         #[unsafe(naked)]
-        #[unsafe(export_name = concat!(stringify!($prefix), stringify!($ending)))]
+        #[unsafe(export_name = concat!(stringify!($prefix), stringify!($ending), $suffix))]
         unsafe extern "C" fn jump() {
             std::arch::naked_asm!("lea r11, [rip + {}]; jmp [r11]", sym ROUTE)
         }
