@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use zesim_contract::{Artifact, Target, Variant, limits};
-use zesim_control::Checks;
+use zesim_control::{Check, Checks};
 
 use crate::checks::Instrumenter;
 use crate::decode::EntryPoint;
@@ -12,7 +12,7 @@ use crate::ir::Function;
 use crate::lanes;
 use crate::link::Links;
 use crate::lower::{Shared, graph};
-use crate::optimise::optimise;
+use crate::optimise::{optimise, optimise_loops};
 use crate::trace::Trace;
 use crate::x86::{Backend, Surroundings};
 
@@ -102,7 +102,11 @@ fn transform(
         debug_assert!(function.defines_before_use(), "after {name}:\n{function}");
         function
     };
-    let function = phase("optimise", function, &mut optimise);
+    // These checks tell sites apart by their requests, of which a loop that is spelt out has many.
+    let keeps_loops =
+        [Check::Race, Check::Uninit, Check::Align].iter().any(|&it| variant.checks.has(it));
+    let function =
+        phase("optimise", function, &mut if keeps_loops { optimise } else { optimise_loops });
     check_cuts(&function, label)?;
     let function = phase("check", function, &mut |function| instrumenter.instrument(function));
     let function =

@@ -34,6 +34,8 @@ pub enum Provenance {
 /// The address, size, base, scope and order are values, since unoptimised code computes them all.
 #[derive(Clone, Debug)]
 pub struct Access {
+    /// The same for every copy that the optimiser makes of it.
+    pub number: u32,
     pub kind: AccessKind,
     /// `None` for a generic pointer of unknown provenance.
     pub space: Option<Space>,
@@ -52,6 +54,7 @@ impl Access {
     /// A read of memory that is sure to be there.
     pub fn unchecked_read(space: Space) -> Self {
         Self {
+            number: 0,
             kind: AccessKind::Read,
             space: Some(space),
             provenance: Provenance::Unknown,

@@ -1,6 +1,6 @@
 //! What every finding says: which work-item it was, and where in the source.
 
-use zesim_contract::{Line, Place};
+use zesim_contract::{Action, Line, Place};
 use zesim_control::Finding;
 use zesim_control::finding::{self, Access, AccessKind, Bytes, WorkItem};
 
@@ -99,8 +99,12 @@ impl Worker<'_> {
             (std::ptr::from_ref(call.request) as usize) ^ self.callers_hash(call.stack) << 16;
         self.found_at((site, kind), effect, || {
             let finding = describe();
-            // Copies of one line are one site. Without lines, only the request tells sites apart.
-            let number = finding.places().next().is_none().then_some(call.number);
+            // Copies of one line are one site. Without lines, only a number tells sites apart.
+            let number = match &call.site().action {
+                Action::Bounds { access, .. } => access.number,
+                _ => call.number,
+            };
+            let number = finding.places().next().is_none().then_some(number);
             finding.at_site((kind, number))
         })
     }

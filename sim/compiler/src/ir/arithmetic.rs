@@ -109,6 +109,25 @@ impl Builder {
         self.bitcast(to, resized)
     }
 
+    /// The bits of values of one size, side by side from the lowest.
+    pub(crate) fn packed(&mut self, values: &[Value], ty: Type) -> Value {
+        let wide = if ty.is_wide() { I64 } else { I32 };
+        let mut bits = self.number(wide, 0);
+        for (index, &value) in (0..).zip(values) {
+            let own = self.resize(value, wide);
+            let moved = self.ishl_imm(own, index * u64::from(self.type_of(value).bits()));
+            bits = self.bor(bits, moved);
+        }
+        self.resize(bits, ty)
+    }
+
+    /// One of the values that some bits were packed from.
+    pub(crate) fn unpacked(&mut self, bits: Value, index: u32, ty: Type) -> Value {
+        let bits = self.resize(bits, self.type_of(bits).as_int());
+        let moved = self.ushr_imm(bits, (index * ty.bits()).into());
+        self.resize(moved, ty)
+    }
+
     fn at_any_width(&mut self, binary: Binary, is_signed: bool, x: Value, y: Value) -> Value {
         let (full_x, full_y) = (self.fill(x, is_signed), self.fill(y, is_signed));
         let result = self.binary(binary, full_x, full_y);

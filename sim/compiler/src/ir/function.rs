@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use zesim_contract::{Layout, Place, Request, Signature, Site, UnsetVariable};
+use zesim_contract::{Layout, Object, Place, Request, Signature, Site, UnsetVariable};
 
 use super::op::{Marker, Op, Type};
 
@@ -119,6 +119,10 @@ pub(crate) struct Tables {
     pub(crate) requests: Vec<Request>,
     /// The private variables of one work-item.
     pub(crate) variables: Arc<Layout>,
+    /// Those of them whose addresses go nowhere but into accesses.
+    pub(crate) enclosed: Vec<Arc<Object>>,
+    /// What a bundle's interleaved variables take, after all its work-items' own.
+    pub(crate) row_bytes: u64,
     pub(crate) unset_variables: Vec<UnsetVariable>,
     pub(crate) signature: Signature,
     pub(crate) is_kernel: bool,
@@ -201,6 +205,12 @@ impl Function {
             }
             _ => None,
         }
+    }
+
+    /// The type of what a load or store moves.
+    pub(crate) fn piece_type(&self, piece: Value) -> Type {
+        let inst = &self[piece];
+        if matches!(inst.op, Op::Store { .. }) { self[inst.args[2]].ty } else { inst.ty }
     }
 
     /// Replaces each use in every block.

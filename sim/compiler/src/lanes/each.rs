@@ -98,6 +98,32 @@ pub(super) fn each_with(
     });
 }
 
+/// The same, with the loop spelt out for when the mask has this many lanes.
+pub(super) fn each_or_all(
+    out: &mut Builder,
+    mask: Value,
+    all: Option<u32>,
+    operands: &[Value],
+    body: impl Fn(&mut Builder, &[Value]) -> Option<Value>,
+) {
+    let Some(all) = all else { return each_with(out, mask, operands, body) };
+    let is_full = out.compare_imm(crate::ir::IntCC::Equal, mask, u64::MAX >> (64 - all));
+    out.choose(is_full, |out, is_full| {
+        if !is_full {
+            each_with(out, mask, operands, &body);
+            return Values::new();
+        }
+        let rows: Vec<Row> =
+            (0..).zip(operands).map(|(number, &it)| Row::of(out, it, number)).collect();
+        for lane in 0..all {
+            let lane = out.word(lane.into());
+            let own: Values = rows.iter().map(|row| row.at(out, lane)).collect();
+            body(out, &own).into_iter().for_each(|result| give_result(out, lane, result));
+        }
+        Values::new()
+    });
+}
+
 pub(super) fn element(out: &mut Builder, base: Value, index: Value, scale: u8) -> Value {
     let wide = out.sextend(Type::I64, index);
     let offset = out.imul_imm(wide, scale.into());

@@ -3,19 +3,22 @@
 use zesim_contract::context::SINK;
 use zesim_contract::{Provenance, Space, Target};
 
-use super::each::{TAKE_RESULT, each_with, element};
+use super::each::{TAKE_RESULT, each_or_all, element};
 use super::widener::{Address, Widener};
-use crate::ir::Type::I64;
+use crate::ir::Type::{I32, I64};
 use crate::ir::{Builder, Combine, IntCC, Op, Span, Type, Update, Value, Values};
 
 /// Where one piece of an access lies, and who makes it.
 #[derive(Clone, Copy)]
-struct Place {
-    mask: Value,
-    address: Address,
+pub(super) struct Place {
+    pub(super) mask: Value,
+    pub(super) address: Address,
     /// Whether only this thread can reach the memory.
     is_own: bool,
-    near: Option<Value>,
+    is_private: bool,
+    pub(super) near: Option<Value>,
+    /// Whether the address's base is the start of a variable that one row holds.
+    is_in_table: bool,
 }
 
 impl Place {
@@ -38,7 +41,7 @@ impl Widener<'_> {
         self.out.select(is_left_out, none, mask)
     }
 
-    fn place(&mut self, piece: Value, offset: i32) -> Place {
+    pub(super) fn place(&mut self, piece: Value, offset: i32) -> Place {
         let (access, pointer) = (self.source[piece].args[0], self.source[piece].args[1]);
         let (Op::Access(marker) | Op::CheckedAccess(marker, _)) = self.source[access].op else {
             unreachable!("a piece names its access");
@@ -46,37 +49,23 @@ impl Widener<'_> {
         let described = &self.out.func.tables.markers[marker as usize].access;
         let is_own = matches!(described.space, Some(Space::Local | Space::Private));
         let is_near = is_own && !matches!(described.provenance, Provenance::Unknown);
-        let origin = is_near.then(|| self.address(self.source[access].args[2]));
+        let is_private = described.space == Some(Space::Private);
+        let row = 4 * u64::from(self.variant.lanes());
+        let is_table = matches!(&described.provenance, Provenance::Object(it) if it.size <= row)
+            && !(is_private || described.is_atomic);
+        let origin = (is_near || is_table).then(|| self.address(self.source[access].args[2]));
         let mut address = match self.redirected.get(&access) {
             Some(&base) => Address { base, stride: 0, index: None },
             None => self.address(pointer),
         };
         address.base = self.out.iadd_imm(address.base, i64::from(offset) as u64);
         let near = origin.filter(|origin| origin.index.is_none()).map(|origin| origin.base);
-        Place { mask: self.as_held(access), address, is_own, near }
+        let is_in_table = is_table && near == Some(address.base);
+        Place { mask: self.as_held(access), address, is_own, is_private, near, is_in_table }
     }
 
-    pub(super) fn memory(&mut self, piece: Value) {
-        let inst = &self.source[piece];
-        match inst.op {
-            _ if self.held[piece].is_some() => {}
-            Op::Load { offset } | Op::Store { offset } if self.in_fours(piece, offset) => {}
-            Op::Load { offset } => {
-                let place = self.place(piece, offset);
-                let value = self.load(place, inst.ty, self.is_uniform(piece));
-                self.define(piece, value);
-            }
-            Op::Store { offset } => {
-                let (place, value) = (self.place(piece, offset), self.value(inst.args[2]));
-                self.store(place, value);
-            }
-            Op::Atomic(update) => self.atomic(piece, update),
-            _ => unreachable!("not an access to memory"),
-        }
-    }
-
-    fn load(&mut self, place: Place, ty: Type, is_uniform: bool) -> Value {
-        let Place { mask, address, is_own, near } = place;
+    pub(super) fn load(&mut self, place: Place, ty: Type, is_uniform: bool) -> Value {
+        let Place { mask, address, is_own, near, .. } = place;
         let size = u64::from(ty.bytes());
         if place.is_single() && (is_uniform || mask == self.mask) {
             let address = self.unless_left_out(place);
@@ -84,6 +73,9 @@ impl Widener<'_> {
         }
         if place.is_row_of(size) {
             return self.out.emit(Op::LoadRow { is_own }, ty, &[mask, address.base]);
+        }
+        if let Some(value) = self.look_up(place, ty).or_else(|| self.gather_bytes(place, ty)) {
+            return value;
         }
         let (base, index, scale) = self.for_gather(address, near);
         let gather =
@@ -103,6 +95,41 @@ impl Widener<'_> {
         })[0]
     }
 
+    /// Picks elements out of a small table that is loaded whole. Unused bytes follow every variable.
+    fn look_up(&mut self, place: Place, ty: Type) -> Option<Value> {
+        let Address { base, stride: 0, index: Some(index) } = place.address else { return None };
+        let suits = ty.bits() == 32 && index.scale == 4 && self.out.type_of(index.value) == I32;
+        (place.is_in_table && suits && self.variant.target == Target::Simd).then_some(())?;
+        let (full, lanes) = (self.out.word(self.full_mask()), self.out.spread(index.value));
+        let table = self.out.emit(Op::LoadRow { is_own: true }, ty, &[full, base]);
+        Some(self.out.emit(Op::Shuffle, ty, &[table, lanes]))
+    }
+
+    /// Gathers the aligned word around each byte, which lies in the same page.
+    fn gather_bytes(&mut self, place: Place, ty: Type) -> Option<Value> {
+        let suits =
+            ty == Type::I8 && !place.is_row_of(u64::MAX) && self.variant.has_small_allocations;
+        (suits && self.variant.target == Target::Simd).then_some(())?;
+        let (base, index, scale) = self.for_gather(place.address, place.near);
+        let (out, whole) = (&mut self.out, u64::from(scale).min(4));
+        let (excess, start) = (out.band_imm(base, 3), out.band_imm(base, !3));
+        // An index counts in steps of `whole` bytes within a word, and the base may add less than a step.
+        let (steps, rest) =
+            (out.ushr_imm(excess, whole.ilog2().into()), out.band_imm(excess, whole - 1));
+        let steps = out.resize(steps, out.type_of(index));
+        let position = out.iadd(index, steps);
+        let (word, within) =
+            (out.band_imm(position, !(4 / whole - 1)), out.band_imm(position, 4 / whole - 1));
+        let word = out.spread(word);
+        let words = out.emit(Op::Gather { scale, probes: false }, I32, &[place.mask, start, word]);
+        let [within, rest] = [within, rest].map(|it| out.resize(it, I32));
+        let [within, rest] =
+            [(within, 8 * whole), (rest, 8)].map(|(it, bits)| out.imul_imm(it, bits));
+        let shift = out.iadd(within, rest);
+        let moved = out.ushr(words, shift);
+        Some(out.resize(moved, ty))
+    }
+
     /// One address, or the sink if a check has left the access out.
     fn unless_left_out(&mut self, place: Place) -> Value {
         if place.mask == self.mask {
@@ -120,8 +147,8 @@ impl Widener<'_> {
         (self.out.compare(IntCC::Equal, place.mask, full), full, start, last)
     }
 
-    fn store(&mut self, place: Place, value: Value) {
-        let Place { mask, address, is_own, near } = place;
+    pub(super) fn store(&mut self, place: Place, value: Value) {
+        let Place { mask, address, is_own, near, .. } = place;
         let ty = self.out.type_of(value);
         if place.is_single() {
             let last = self.out.emit(Op::Highest, I64, &[self.mask]);
@@ -131,7 +158,9 @@ impl Widener<'_> {
         }
         let (value, size) = (self.out.spread(value), u64::from(ty.bytes()));
         if place.is_row_of(size) {
-            let value = if is_own { self.over_old(place, value) } else { value };
+            // What lies in the private memory of a lane without a work-item does not matter.
+            let has_all = place.is_private && self.mask == self.masks[0];
+            let value = if is_own && !has_all { self.over_old(place, value) } else { value };
             return self.out.effect(Op::StoreRow { is_own }, &[mask, address.base, value]);
         }
         let (base, index, scale) = self.for_gather(address, near);
@@ -163,81 +192,7 @@ impl Widener<'_> {
         self.out.select(is_stored, value, old)
     }
 
-    /// The pieces of this one's access that make an aligned run of four 32-bit elements with it.
-    fn four(&self, piece: Value, offset: i32) -> Option<[Value; 4]> {
-        let inst = &self.source[piece];
-        let is_load = matches!(inst.op, Op::Load { .. });
-        let at = |offset| {
-            let op = if is_load { Op::Load { offset } } else { Op::Store { offset } };
-            self.users[inst.args[0]].iter().copied().take(64).find(|&other| {
-                let other = &self.source[other];
-                let ty = if is_load {
-                    other.ty
-                } else {
-                    self.source[other.args[other.args.len() - 1]].ty
-                };
-                other.op == op && other.args[1] == inst.args[1] && ty.bits() == 32
-            })
-        };
-        let pieces = [0, 4, 8, 12].map(|step| at((offset & !15) + step));
-        let pieces = [pieces[0]?, pieces[1]?, pieces[2]?, pieces[3]?];
-        (pieces.contains(&piece) && pieces.is_sorted()).then_some(pieces)
-    }
-
-    /// Moves 16 bytes for each lane and transposes them. Returns false if the piece is not for that.
-    fn in_fours(&mut self, piece: Value, offset: i32) -> bool {
-        let is_load = matches!(self.source[piece].op, Op::Load { .. });
-        let is_apt =
-            self.variant.target == Target::Simd && !self.is_uniform(self.source[piece].args[1]);
-        let Some(pieces) = self.four(piece, offset).filter(|_| is_apt) else { return false };
-        // The values of a store are all there only at its last piece.
-        if !is_load && piece != pieces[3] {
-            return true;
-        }
-        let place = self.place(piece, offset & !15);
-        let (base, index, scale) = self.for_gather(place.address, place.near);
-        let stored = pieces.iter().filter(|_| !is_load);
-        let stored: Values = stored.map(|&it| self.varying(self.source[it].args[2])).collect();
-        let types = pieces.map(|it| self.source[it].ty);
-        let is_full = self.out.compare_imm(IntCC::Equal, place.mask, self.full_mask());
-        let loaded = self.out.choose(is_full, |out, is_full| {
-            let whole = [&[base, index], &stored[..]].concat();
-            match (is_load, is_full) {
-                (true, true) => {
-                    let four = out.emit(Op::GatherFour { scale }, Type::Void, &whole);
-                    (0..4)
-                        .map(|at| out.emit(Op::OfFour(at), types[usize::from(at)], &[four]))
-                        .collect()
-                }
-                (false, true) => {
-                    out.effect(Op::ScatterFour { scale }, &whole);
-                    Values::new()
-                }
-                (_, false) => {
-                    let singles = (0..4).filter_map(|at| {
-                        let base = out.iadd_imm(base, 4 * at as u64);
-                        if is_load {
-                            return Some(out.emit(
-                                Op::Gather { scale, probes: false },
-                                types[at],
-                                &[place.mask, base, index],
-                            ));
-                        }
-                        out.effect(
-                            Op::Scatter { scale, probes: false },
-                            &[place.mask, base, index, stored[at]],
-                        );
-                        None
-                    });
-                    singles.collect()
-                }
-            }
-        });
-        pieces.iter().zip(loaded).for_each(|(&piece, value)| self.define(piece, value));
-        true
-    }
-
-    fn atomic(&mut self, piece: Value, update: Update) {
+    pub(super) fn atomic(&mut self, piece: Value, update: Update) {
         let (place, inst) = (self.place(piece, 0), &self.source[piece]);
         let mut operands: Values =
             inst.args[2..].iter().map(|&operand| self.value(operand)).collect();
@@ -255,7 +210,10 @@ impl Widener<'_> {
         }
         let (base, index, scale) = self.for_gather(place.address, place.near);
         operands.insert(0, index);
-        each_with(&mut self.out, place.mask, &operands, |out, own| {
+        // An update that takes no lock is over so soon that the loop around it would count.
+        let all =
+            (place.is_own && self.variant.target == Target::Simd).then(|| self.variant.lanes());
+        each_or_all(&mut self.out, place.mask, all, &operands, |out, own| {
             let address = element(out, base, own[0], scale);
             Some(update_one(out, update, address, &own[1..], place.is_own)).filter(|_| is_used)
         });

@@ -10,8 +10,10 @@ mod control;
 mod each;
 mod expand;
 mod group;
+mod interleave;
 mod last;
 mod memory;
+mod pieces;
 mod plan;
 mod spin;
 mod unroll;
@@ -25,7 +27,8 @@ pub(crate) use self::unroll::unroll;
 use self::widener::Widener;
 use crate::ir::{Flow, Function, Nest};
 
-pub(crate) fn widen(mut function: Function, variant: Variant) -> Function {
+pub(crate) fn widen(function: Function, variant: Variant) -> Function {
+    let mut function = interleave::interleave(function, variant.lanes());
     spin::enclose_critical_sections(&mut function);
     let nest = Nest::new(&Flow::new(&function));
     last::mark_uses_after_loops(&mut function, &nest);

@@ -61,7 +61,9 @@ impl Lowerer<'_, '_> {
         manner: Manner,
     ) -> Value {
         let origin = pointer.origin.as_ref();
+        self.shared.accesses += 1;
         let access = Access {
+            number: self.shared.accesses,
             kind,
             space: self.space(pointer),
             provenance: match origin {

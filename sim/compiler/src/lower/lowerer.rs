@@ -20,14 +20,16 @@ pub(crate) struct Shared<'a> {
     /// The nodes that are called rather than inlined. They follow the root in the artifact.
     pub(crate) called: Vec<usize>,
     pub(crate) imports: Vec<Import>,
+    /// How many accesses have been described.
+    pub(super) accesses: u32,
     pub(crate) local: Layout,
     pub(super) local_variables: FxHashMap<Import, (u64, Arc<Object>)>,
 }
 
 impl<'a> Shared<'a> {
     pub(crate) fn new(links: &'a dyn Links, nodes: &'a [Node<'a>], variant: Variant) -> Self {
-        let (called, imports, local, local_variables) = Default::default();
-        Self { links, nodes, variant, called, imports, local, local_variables }
+        let (called, imports, accesses, local, local_variables) = Default::default();
+        Self { links, nodes, variant, called, imports, accesses, local, local_variables }
     }
 
     /// Lowers a node as a kernel, or without `entry` as a function that others call.
@@ -68,6 +70,8 @@ impl<'a> Shared<'a> {
         let stride = builder.leaf(Op::FrameStride, Type::I64);
         builder.func.insts[stride].op = Op::Const(frame.size());
         builder.func.tables.variables = Arc::new(frame);
+        let enclosed = variables.iter().filter(|it| !it.escapes).filter_map(|it| it.object.clone());
+        builder.func.tables.enclosed = enclosed.collect();
         builder.func.tables.is_kernel = entry.is_some();
         Ok((builder.func, variables))
     }

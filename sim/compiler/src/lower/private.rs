@@ -32,6 +32,7 @@ impl Lowerer<'_, '_> {
             let offset = self.frame.place(object.clone(), alignment.min(FRAME_ALIGNMENT));
             let limit = limits::PRIVATE_BYTES;
             ensure!(self.frame.size() <= limit, "private variables take over {limit} bytes");
+            variable.object = Some(object.clone());
             self.in_frame(offset)
         };
         self.variables.push(variable);

@@ -114,6 +114,8 @@ pub(super) enum Source {
 #[derive(Default)]
 pub(super) struct Private {
     pub(super) size: u64,
+    /// Unless it is not in the frame.
+    pub(super) object: Option<Arc<Object>>,
     pub(super) source: Source,
     /// Its address goes where we cannot follow it.
     pub(super) escapes: bool,

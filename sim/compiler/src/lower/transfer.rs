@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use crate::ir::Type::I64;
+use crate::ir::Type::{I32, I64};
 use smallvec::smallvec;
 use spirv::{MemorySemantics, Op, StorageClass};
 
@@ -13,11 +13,11 @@ use super::state::{Origin, Pointer};
 use super::state::{SMALL_BYTES, cover};
 use crate::decode::Id;
 use crate::error::{Result, bail};
-use crate::ir::{IntCC, Value};
+use crate::ir::{self, IntCC, Value};
 use crate::ops::Components;
 use zesim_contract::AccessKind;
 use zesim_contract::context::LOCAL;
-use zesim_contract::{Action, Context, Probe};
+use zesim_contract::{Action, Context, Probe, Space};
 use zesim_control::Check;
 
 impl Lowerer<'_, '_> {
@@ -58,6 +58,9 @@ impl Lowerer<'_, '_> {
             self.note_use(to, None, true);
             let read = self.describe(from, size, AccessKind::Read, manner);
             let write = self.describe(to, size, AccessKind::Write, manner);
+            if self.fills_variable(to, from, size) {
+                return self.copy_words([write, to.address], [read, from.address], size);
+            }
             self.service(Action::Copy, &[read, write, to.address, from.address, size]);
             return;
         };
@@ -70,6 +73,29 @@ impl Lowerer<'_, '_> {
         for (&(offset, _), value) in pieces.iter().zip(values) {
             self.write_piece(&target, offset, value);
         }
+    }
+
+    /// Whether whole words of constant memory are copied to a private variable, as its initial value is.
+    fn fills_variable(&self, to: &Pointer, from: &Pointer, size: Value) -> bool {
+        to.origin.as_ref().is_some_and(|origin| origin.variable.is_some())
+            && self.space(from) == Some(Space::Constant)
+            && self.known(size).is_some_and(|size| size.is_multiple_of(4))
+    }
+
+    /// Takes each side's access and address. Unlike the host's copy, it lets a variable be interleaved.
+    fn copy_words(&mut self, to: [Value; 2], from: [Value; 2], size: Value) {
+        let ([step, done], zero) = ([(); 2].map(|()| self.builder.create_block()), self.word(0));
+        let index = self.builder.append_block_param(step, I64);
+        self.builder.jump(step, &[zero]);
+        self.builder.switch_to_block(step);
+        let (offset, next) = (self.builder.ishl_imm(index, 2), self.builder.iadd_imm(index, 1));
+        let [target, source] = [to[1], from[1]].map(|start| self.builder.iadd(start, offset));
+        let word = self.builder.emit(ir::Op::Load { offset: 0 }, I32, &[from[0], source]);
+        self.builder.effect(ir::Op::Store { offset: 0 }, &[to[0], target, word]);
+        let words = self.builder.ushr_imm(size, 2);
+        let more = self.builder.icmp(IntCC::UnsignedLessThan, next, words);
+        self.builder.brif(more, step, &[next], done, &[]);
+        self.builder.switch_to_block(done);
     }
 
     /// Zeroes a new variable.

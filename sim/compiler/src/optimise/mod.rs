@@ -1,5 +1,6 @@
 //! Passes that keep what a function does, before and after it is given lanes.
 
+mod loops;
 mod preheaders;
 mod promote;
 mod prune;
@@ -22,6 +23,21 @@ pub(crate) fn optimise(mut function: Function) -> Function {
     }
     promote(&mut function, &flow);
     prune(&mut function);
+    simplify(function)
+}
+
+/// The same, and then what pays in the loops of a work-item's code.
+pub(crate) fn optimise_loops(function: Function) -> Function {
+    [loops::spell_out, loops::hoist_loads].iter().fold(optimise(function), |mut function, pass| {
+        if pass(&mut function) {
+            prune(&mut function);
+            function = simplify(function);
+        }
+        function
+    })
+}
+
+fn simplify(mut function: Function) -> Function {
     for _ in 0..ROUNDS {
         preheaders::add(&mut function);
         let has_folded_branch;

@@ -202,6 +202,21 @@ impl<'a> Emitter<'a> {
         (0..).zip(indexes).for_each(|(part, &index)| {
             out.store(at(CONTEXT, INDEXES + 32 * part), register(index), 32)
         });
+        if let (Pattern::Indexed { scale, is_wide, .. }, true) =
+            (transfer.pattern, transfer.is_store)
+        {
+            let (partial, lanes) = (out.label(), i32::from(operands.lanes()));
+            out.alu_imm(Alu::Compare, false, RCX, (1 << lanes) - 1);
+            out.jump_if(Flags::NOT_EQUAL, partial);
+            for lane in 0..lanes {
+                let (extend, size) = if is_wide { (MOV, 8) } else { (MOVSXD, 4) };
+                out.op64(extend, RDX, at(CONTEXT, INDEXES + lane * size));
+                out.op(MOV.wide(element == 8), RAX, at(CONTEXT, VALUES + lane * 32 / lanes));
+                out.op(MOV_TO.sized(element), RAX, operands.indexed(RDX, scale));
+            }
+            out.jump(done);
+            out.bind(partial);
+        }
         let turn = out.here();
         out.op(BSF, RAX, RCX);
         let address = match transfer.pattern {

@@ -70,7 +70,7 @@ impl Backend {
             select::select(&function, &mut self.output.assembler, &self.imports, self.variant);
         let allocation = allocate::allocate(&code, self.output.assembler.has_avx);
         let (lanes, variables) = (self.variant.lanes(), function.tables.variables.clone());
-        let spills = FRAME_HEADER + variables.size() * u64::from(lanes);
+        let spills = FRAME_HEADER + variables.size() * u64::from(lanes) + function.tables.row_bytes;
         let bytes = (spills + u64::from(allocation.spill_bytes)).next_multiple_of(FRAME_ALIGNMENT);
         let frame_bytes =
             i32::try_from(bytes).map_err(|_| error!("a function's frame takes {bytes} bytes"))?;
