@@ -56,34 +56,33 @@ pub fn select(file: &Path, link: Linker) -> Result<Variables> {
 }
 
 /// The variables for a program that was given no loader. A recent one on the machine is used, and
-/// so is an old one if its layers are asked for. Otherwise `stand_in` takes its place.
+/// so is whichever the program finds if a loader's feature is asked for. Otherwise `stand_in` takes its place.
 pub fn provide(stand_in: impl FnOnce() -> Result<PathBuf>, link: Linker) -> Result<Variables> {
     let file = match open(NAME.as_ref()) {
         Ok(found) if found.is_recent && !found.file.with_file_name(UNVERSIONED).exists() => {
             found.file
         }
-        Ok(found) if found.is_recent || wanted_feature().is_some() => return Ok(Vec::new()),
+        Ok(found) if found.is_recent => return Ok(Vec::new()),
+        _ if wanted_feature().is_some() => return Ok(Vec::new()),
         _ => stand_in()?,
     };
     let names = all_names(&file, link)?;
     Ok(Vec::from_iter(names.map(|folder| prepend("LD_LIBRARY_PATH", [folder.as_os_str()]))))
 }
 
-/// What the user should know if no real loader works here.
-pub fn explain_absence(is_attached: bool) -> Option<Notice> {
+/// To be called when a program never loaded the driver: says so if the user meant a real loader to
+/// be found, and none works.
+pub fn explain_absence() -> Option<Notice> {
     let cause = open(NAME.as_ref()).err()?;
     let path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    let problem = match wanted_feature() {
-        Some(feature) => format!("{feature} needs a real loader"),
-        // The user meant one to be found.
-        None if !is_attached && env::split_paths(&path).any(|it| it.join(NAME).exists()) => {
-            "the program did not load the simulator".to_owned()
-        }
+    let remark = match wanted_feature() {
+        Some(feature) => format!("{feature} needs a real one"),
+        None if env::split_paths(&path).any(|it| it.join(NAME).exists()) => "zesim stood in".into(),
         None => return None,
     };
     Some(Notice::Warning(format!(
-        "{problem}, and no Level Zero loader works here ({cause:#}), so zesim stood in for one. \
-         {LOADER_ADVICE}"
+        "the program did not load the simulator, and no Level Zero loader works here \
+         ({cause:#}); {remark}. {LOADER_ADVICE}"
     )))
 }
 

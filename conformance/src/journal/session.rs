@@ -48,6 +48,8 @@ impl Session {
         )?;
         command.env(Settings::JOURNAL, folder.path());
 
+        // An outer `zesim exec` may have left its own.
+        command.env_remove(Orders::VARIABLE);
         let (mut relayed, mut simulator) = (None, None);
         if let Some(relay) = relay {
             let orders = Orders {

@@ -47,8 +47,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let cannot_run = || format!("cannot run {}", args.program[0].display());
     let status = child::run(&mut command).with_context(cannot_run)?;
 
-    if !args.simulation.names_loader() {
-        loader::explain_absence(session.is_attached()).into_iter().for_each(tell);
+    if !session.is_attached() && !args.simulation.names_loader() {
+        loader::explain_absence().into_iter().for_each(tell);
     }
     let notices =
         session.finish(status).unwrap_or_else(|it| vec![Notice::Error(format!("{it:#}"))]);

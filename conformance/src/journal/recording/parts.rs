@@ -5,6 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 
 /// Well below the limit on a case file, which leaves room for the steps that a part repeats.
 const MOST_BYTES: usize = 2 << 20;
+/// A case also has a time limit.
+const MOST_STEPS: usize = 2500;
 
 pub fn split(steps: Vec<Step>) -> Vec<Vec<Step>> {
     // For each module, the steps that have made it what it is: its creation and its links.
@@ -12,16 +14,17 @@ pub fn split(steps: Vec<Step>) -> Vec<Vec<Step>> {
     let sizes = Vec::from_iter(
         steps.iter().map(|it| serde_yaml::to_string(it).map_or(0, |text| text.len())),
     );
-    let (mut parts, mut size) = (vec![BTreeSet::new()], 0);
+    let (mut parts, mut size, mut own) = (vec![BTreeSet::new()], 0, 0);
     for (index, step) in steps.iter().enumerate() {
         let used = modules_used(&step.action);
         let mut needed =
             BTreeSet::from_iter(used.iter().filter_map(|it| makers.get(*it)).flatten().copied());
         needed.insert(index);
-        if size > MOST_BYTES {
+        if size > MOST_BYTES || own == MOST_STEPS {
             parts.push(BTreeSet::new());
-            size = 0;
+            (size, own) = (0, 0);
         }
+        own += 1;
         let part = parts.last_mut().expect("it starts with one");
         size +=
             needed.iter().filter(|&&step| part.insert(step)).map(|&it| sizes[it]).sum::<usize>();
