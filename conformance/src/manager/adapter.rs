@@ -6,7 +6,9 @@
 //! ```
 
 use super::image::join_flags;
-use super::{Call, Create, DeviceInfo, Driver, Error, Format, Image, ModuleHandle, ModuleInput};
+use super::{
+    Call, Create, DeviceInfo, Driver, Error, Format, ModuleHandle, ModuleInput, RuntimeImage,
+};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,7 +56,7 @@ pub struct Creation {
     /// Whether the inputs were in a program descriptor.
     pub descriptor: bool,
     /// With the flags that each was given.
-    pub inputs: Vec<Image>,
+    pub inputs: Vec<RuntimeImage>,
 }
 
 /// Modules, each with its device.
@@ -69,7 +71,7 @@ pub(super) enum Imports {
 
 #[derive(Debug)]
 pub(super) struct Program {
-    pub image: Image,
+    pub image: RuntimeImage,
     state: Mutex<State>,
 }
 
@@ -107,7 +109,7 @@ impl<'a> Adapter<'a> {
         Self { driver, devices: driver.devices(), options, trace: Mutex::default() }
     }
 
-    pub fn create(&self, image: Image) -> Program {
+    pub fn create(&self, image: RuntimeImage) -> Program {
         let (call, state) = match image.format() {
             Format::Spirv => (Call::Il, State::Il),
             Format::Native | Format::Invalid => (Call::Bin, State::Native),
@@ -205,10 +207,10 @@ impl<'a> Adapter<'a> {
     fn link_statically(
         &self,
         device: usize,
-        images: &[&Image],
+        images: &[&RuntimeImage],
         imports: Imports,
     ) -> Result<ModuleHandle, Error> {
-        let exported = |image: &&Image| match imports {
+        let exported = |image: &&RuntimeImage| match imports {
             Imports::Allow => keeping_exports(image),
             Imports::Refuse => (*image).clone(),
         };
@@ -229,10 +231,10 @@ impl<'a> Adapter<'a> {
     fn link_dynamically(
         &self,
         device: usize,
-        images: &[&Image],
+        images: &[&RuntimeImage],
         imports: Imports,
     ) -> Result<Vec<ModuleHandle>, Error> {
-        let create = |image: &&Image| self.plain(device, &keeping_exports(image));
+        let create = |image: &&RuntimeImage| self.plain(device, &keeping_exports(image));
         let modules = images.iter().map(create).collect::<Result<Vec<_>, _>>()?;
         if imports == Imports::Refuse {
             self.join(&modules, true)?;
@@ -257,7 +259,7 @@ impl<'a> Adapter<'a> {
         Ok(self.driver.dynamic_link(modules, with_log)?)
     }
 
-    fn plain(&self, device: usize, image: &Image) -> Result<ModuleHandle, Error> {
+    fn plain(&self, device: usize, image: &RuntimeImage) -> Result<ModuleHandle, Error> {
         let creation = Creation { device, descriptor: false, inputs: vec![image.clone()] };
         self.create_module(&Create::Plain(image.format(), module_input(image)), creation)
     }
@@ -273,18 +275,18 @@ impl<'a> Adapter<'a> {
     }
 }
 
-fn with_flags(image: &Image, flags: &str) -> Image {
-    Image { flags: join_flags(&image.flags, flags), ..image.clone() }
+fn with_flags(image: &RuntimeImage, flags: &str) -> RuntimeImage {
+    RuntimeImage { flags: join_flags(&image.flags, flags), ..image.clone() }
 }
 
-pub(super) fn keeping_exports(image: &Image) -> Image {
+pub(super) fn keeping_exports(image: &RuntimeImage) -> RuntimeImage {
     // Intel's driver joins the flags of a descriptor's inputs without a space between them.
     let flags = format!(" {KEEP_EXPORTS} ");
     let exports = !image.symbols.exports.is_empty();
-    Image { flags: image.flags.clone() + if exports { &flags } else { "" }, ..image.clone() }
+    RuntimeImage { flags: image.flags.clone() + if exports { &flags } else { "" }, ..image.clone() }
 }
 
-fn module_input(image: &Image) -> ModuleInput {
+fn module_input(image: &RuntimeImage) -> ModuleInput {
     ModuleInput {
         code: image.code.to_vec(),
         flags: image.flags.clone(),

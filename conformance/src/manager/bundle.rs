@@ -2,7 +2,7 @@
 
 use super::adapter::{Imports, Program};
 use super::runtime::{images_for, with_dependencies};
-use super::{Constants, DeviceInfo, Error, Format, Image, Manager, Modules};
+use super::{Constants, DeviceInfo, Error, Format, Manager, Modules, RuntimeImage};
 use std::sync::Arc;
 use zesim_offload::{State, Syclbin, SyclbinImage};
 
@@ -16,12 +16,12 @@ pub struct Bundle {
     pub constants: Constants,
     pub(super) content: Content,
     /// A SYCLBIN's native images, by abstract module. They wait for a fast link.
-    pub(super) native: Vec<Vec<Arc<Image>>>,
+    pub(super) native: Vec<Vec<Arc<RuntimeImage>>>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Content {
-    Input(Vec<Unit<Image>>),
+    Input(Vec<Unit<RuntimeImage>>),
     Object(Vec<Unit<Arc<Program>>>),
     Executable(Modules),
 }
@@ -104,7 +104,7 @@ impl Bundle {
         Ok(())
     }
 
-    fn inputs(&self, operation: &str) -> Result<&[Unit<Image>], Error> {
+    fn inputs(&self, operation: &str) -> Result<&[Unit<RuntimeImage>], Error> {
         match &self.content {
             Content::Input(units) => Ok(units),
             _ => Err(wrong_state(operation, State::Input, self.state())),
@@ -116,15 +116,15 @@ impl Manager<'_> {
     /// The images that a program registered, in input state. Native ones have no such state.
     pub fn bundle(
         &self,
-        registered: &[Image],
-        shared: Option<&[Image]>,
+        registered: &[RuntimeImage],
+        shared: Option<&[RuntimeImage]>,
         devices: &[usize],
     ) -> Result<Bundle, Error> {
         let infos = self.infos(devices)?;
         let mut spirv = registered.to_vec();
         spirv.retain(|image| image.format() == Format::Spirv);
         let exporters = shared.map(|shared| [&spirv, shared].concat());
-        let unit = |image: &Image| {
+        let unit = |image: &RuntimeImage| {
             let own = std::slice::from_ref(image);
             let images = match &exporters {
                 Some(exporters) => with_dependencies(own, exporters, &infos)?,
@@ -161,7 +161,7 @@ impl Manager<'_> {
     }
 
     pub fn compile(&self, input: &Bundle) -> Result<Bundle, Error> {
-        let compile = |image: &Image| {
+        let compile = |image: &RuntimeImage| {
             let program = self.adapter.create(image.clone());
             self.adapter.compile(&program).map(|()| Arc::new(program))
         };
@@ -181,14 +181,15 @@ impl Manager<'_> {
         Ok(Bundle { content: Content::Executable(modules), ..input.clone() })
     }
 
-    fn build_best_images(&self, bundle: &Bundle, spirv: &[Image]) -> Result<Bundle, Error> {
+    fn build_best_images(&self, bundle: &Bundle, spirv: &[RuntimeImage]) -> Result<Bundle, Error> {
         let mut modules = Modules::new();
         for &device in &bundle.devices {
             let info = self.device(device)?;
             let native = native_for(bundle, info);
-            let is_needed = |image: &&Image| !native.iter().any(|other| other.overlaps(image));
+            let is_needed =
+                |image: &&RuntimeImage| !native.iter().any(|other| other.overlaps(image));
             for image in &native {
-                let program = self.adapter.create(Image::clone(image));
+                let program = self.adapter.create(RuntimeImage::clone(image));
                 modules.extend(self.adapter.build(&program, &[device], "", Imports::Refuse)?);
             }
             for image in spirv.iter().filter(is_needed).filter(|image| image.suits(info)) {
@@ -202,7 +203,7 @@ impl Manager<'_> {
     pub(super) fn suited<'i>(
         &self,
         devices: &[usize],
-        images: impl Iterator<Item = &'i Image> + Clone,
+        images: impl Iterator<Item = &'i RuntimeImage> + Clone,
     ) -> Vec<usize> {
         let suits =
             |&device: &usize| images.clone().all(|i| i.suits(&self.adapter.devices[device]));
@@ -218,14 +219,21 @@ impl Manager<'_> {
 }
 
 /// From each abstract module, the first native image that suits the device.
-pub(super) fn native_for<'b>(bundle: &'b Bundle, device: &DeviceInfo) -> Vec<&'b Arc<Image>> {
-    let first = |images: &'b Vec<Arc<Image>>| images.iter().find(|image| image.suits(device));
+pub(super) fn native_for<'b>(
+    bundle: &'b Bundle,
+    device: &DeviceInfo,
+) -> Vec<&'b Arc<RuntimeImage>> {
+    let first =
+        |images: &'b Vec<Arc<RuntimeImage>>| images.iter().find(|image| image.suits(device));
     bundle.native.iter().filter_map(first).collect()
 }
 
 /// The SPIR-V images, and each module's native ones. DPC++ files some native code as IR, so the
 /// content decides.
-fn syclbin_images(name: &str, syclbin: &Syclbin) -> (Vec<Image>, Vec<Vec<Arc<Image>>>) {
+fn syclbin_images(
+    name: &str,
+    syclbin: &Syclbin,
+) -> (Vec<RuntimeImage>, Vec<Vec<Arc<RuntimeImage>>>) {
     let (mut all_spirv, mut all_native) = (Vec::new(), Vec::new());
     for (index, module) in syclbin.modules.iter().enumerate() {
         let name = match syclbin.modules.len() {
@@ -233,9 +241,10 @@ fn syclbin_images(name: &str, syclbin: &Syclbin) -> (Vec<Image>, Vec<Vec<Arc<Ima
             _ => format!("{name}[{index}]"),
         };
         let image = |stored: &SyclbinImage| {
-            let image = Image::new(&name, stored.data.as_slice()).in_syclbin(&module.properties);
+            let image =
+                RuntimeImage::new(&name, stored.data.as_slice()).in_syclbin(&module.properties);
             let arch = stored.arch.clone().filter(|arch| !arch.is_empty());
-            Image { arch: arch.filter(|_| image.format() == Format::Native), ..image }
+            RuntimeImage { arch: arch.filter(|_| image.format() == Format::Native), ..image }
         };
         let (spirv, native): (Vec<_>, Vec<_>) = (module.ir.iter().chain(&module.native))
             .map(image)

@@ -1,6 +1,6 @@
 //! The libraries that a runtime links online for functions that a device lacks.
 
-use super::{DeviceInfo, Image};
+use super::{DeviceInfo, RuntimeImage};
 
 /// The prefix of every function in these libraries.
 pub const PREFIX: &str = "__devicelib_";
@@ -36,7 +36,7 @@ const FALLBACKS: [Library; 9] = [
 #[derive(Clone, Debug, Default)]
 pub struct DeviceLibraries {
     /// Each is named after its file, one of [`DeviceLibraries::files`].
-    pub images: Vec<Image>,
+    pub images: Vec<RuntimeImage>,
     /// The `cl_intel_devicelib_*` extensions that the adapter reports for the device. Level
     /// Zero's reports none, whatever the driver lists.
     pub extensions: Vec<String>,
@@ -55,7 +55,11 @@ impl DeviceLibraries {
     }
 
     /// The libraries that define something that `program` imports and `device` lacks.
-    pub(super) fn needed(&self, program: &[Image], device: &DeviceInfo) -> Vec<&Image> {
+    pub(super) fn needed(
+        &self,
+        program: &[RuntimeImage],
+        device: &DeviceInfo,
+    ) -> Vec<&RuntimeImage> {
         let usable = |library: &&Library| {
             let native = self.extensions.iter().any(|name| name == library.extension);
             !native && (device.fp64 || !library.needs_fp64)

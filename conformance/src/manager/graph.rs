@@ -1,6 +1,6 @@
 //! Decides which images of a `sycl::link` go into which program, for which devices.
 
-use super::{DeviceInfo, Error, Image};
+use super::{DeviceInfo, Error, RuntimeImage};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// What one device is offered, as indices into the link's images.
@@ -20,7 +20,7 @@ pub(super) struct Group {
 /// From an importer to the exporter of one of its imports.
 type Edge = (usize, usize);
 
-pub(super) fn plan(images: &[&Image], offers: &[Offer]) -> Result<Vec<Group>, Error> {
+pub(super) fn plan(images: &[&RuntimeImage], offers: &[Offer]) -> Result<Vec<Group>, Error> {
     let mut all_edges = Vec::new();
     let mut kept = Vec::new();
     for offer in offers {
@@ -44,16 +44,16 @@ pub(super) fn plan(images: &[&Image], offers: &[Offer]) -> Result<Vec<Group>, Er
     Ok(groups.into_iter().map(|(devices, images)| Group { devices, images }).collect())
 }
 
-fn check_kernels(images: &[&Image], nodes: &BTreeSet<usize>) -> Result<(), Error> {
+fn check_kernels(images: &[&RuntimeImage], nodes: &BTreeSet<usize>) -> Result<(), Error> {
     owners(images, nodes, "kernel", |image| &image.symbols.kernels).map(drop)
 }
 
 /// The image that defines each name; two of them are an error.
 fn owners<'i>(
-    images: &[&'i Image],
+    images: &[&'i RuntimeImage],
     nodes: &BTreeSet<usize>,
     kind: &str,
-    names: impl Fn(&'i Image) -> &'i [String],
+    names: impl Fn(&'i RuntimeImage) -> &'i [String],
 ) -> Result<HashMap<&'i str, usize>, Error> {
     let mut owners = HashMap::new();
     for &node in nodes {
@@ -68,7 +68,7 @@ fn owners<'i>(
     Ok(owners)
 }
 
-fn edges(images: &[&Image], nodes: &BTreeSet<usize>) -> Result<Vec<Edge>, Error> {
+fn edges(images: &[&RuntimeImage], nodes: &BTreeSet<usize>) -> Result<Vec<Edge>, Error> {
     let exporters = owners(images, nodes, "export", |image| &image.symbols.exports)?;
     let mut edges = Vec::new();
     for &node in nodes {
@@ -85,7 +85,7 @@ fn edges(images: &[&Image], nodes: &BTreeSet<usize>) -> Result<Vec<Edge>, Error>
 }
 
 /// Drops the images that the device cannot use and, transitively, their importers.
-fn usable(images: &[&Image], offer: &Offer, edges: &[Edge]) -> BTreeSet<usize> {
+fn usable(images: &[&RuntimeImage], offer: &Offer, edges: &[Edge]) -> BTreeSet<usize> {
     let (mut kept, dropped): (BTreeSet<_>, _) =
         offer.images.iter().partition(|&&node| images[node].suits(offer.info));
     let mut dropped = Vec::from_iter(dropped);

@@ -16,21 +16,21 @@ const REQUIREMENTS: &str = "SYCL/device requirements";
 const ASPECT_FP64: u32 = 6;
 
 #[derive(Clone, Debug, Default)]
-pub struct Image {
+pub struct RuntimeImage {
     pub name: String,
     pub code: Code,
     pub symbols: Symbols,
     /// What the driver gets as build flags.
     pub flags: String,
     pub constants: Constants,
-    /// The ids that [`Image::constants`] may have.
+    /// The ids that [`RuntimeImage::constants`] may have.
     pub spec_ids: BTreeSet<u32>,
     pub needs_fp64: bool,
     /// The architecture of native code. Without one, every device is offered the image.
     pub arch: Option<String>,
 }
 
-impl Image {
+impl RuntimeImage {
     /// Takes the symbols from the code. Code that does not parse has none: judging it is the
     /// driver's job.
     pub fn new(name: impl Into<String>, code: impl Into<Code>) -> Self {

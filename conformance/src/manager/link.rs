@@ -3,7 +3,7 @@
 use super::adapter::{Imports, Program};
 use super::bundle::{Content, Unit, native_for, wrong_state};
 use super::graph::{self, Group, Offer};
-use super::{Bundle, Error, Image, Manager, Modules};
+use super::{Bundle, Error, Manager, Modules, RuntimeImage};
 use std::collections::BTreeSet;
 use std::ptr;
 use std::sync::Arc;
@@ -21,11 +21,11 @@ pub enum LinkKind {
 #[derive(Clone, Copy)]
 enum Node<'b> {
     Object(&'b Program),
-    Native(&'b Image),
+    Native(&'b RuntimeImage),
 }
 
 impl<'b> Node<'b> {
-    fn image(self) -> &'b Image {
+    fn image(self) -> &'b RuntimeImage {
         match self {
             Self::Object(program) => &program.image,
             Self::Native(image) => image,
@@ -130,7 +130,10 @@ fn check_bundles<'b>(bundles: &[&'b Bundle], devices: &[usize]) -> Result<Vec<Ob
 }
 
 /// A bundle's native images, and those of its SPIR-V images that none of them replaces.
-fn offered<'b>(native: &[&'b Arc<Image>], units: Objects<'b>) -> impl Iterator<Item = Node<'b>> {
+fn offered<'b>(
+    native: &[&'b Arc<RuntimeImage>],
+    units: Objects<'b>,
+) -> impl Iterator<Item = Node<'b>> {
     let objects = units.iter().filter_map(|unit| match unit {
         Unit::Syclbin(program) if !native.iter().any(|image| image.overlaps(&program.image)) => {
             Some(Node::Object(program))

@@ -25,7 +25,7 @@ pub(crate) use bundle::Bundle;
 pub(crate) use device_library::DeviceLibraries;
 pub(crate) use driver::{CallError, Create, DeviceInfo, Driver, ModuleHandle, ModuleInput};
 pub(crate) use error::Error;
-pub(crate) use image::{Constants, Image};
+pub(crate) use image::{Constants, RuntimeImage};
 pub(crate) use link::LinkKind;
 pub(crate) use runtime::{Caches, Manager, Submission, images_for};
 pub(crate) use zesim_control::ModuleFormat as Format;

@@ -3,8 +3,8 @@
 use super::adapter::{Adapter, Imports, Program, keeping_exports};
 use super::image::Code;
 use super::{
-    Call, Constants, DeviceInfo, DeviceLibraries, Driver, Error, FalseError, Format, Image,
-    Modules, Options, Trace,
+    Call, Constants, DeviceInfo, DeviceLibraries, Driver, Error, FalseError, Format, Modules,
+    Options, RuntimeImage, Trace,
 };
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -32,10 +32,10 @@ struct CacheKey {
 pub struct Submission {
     pub device: usize,
     /// The program's own images, which are linked together.
-    pub images: Vec<Image>,
+    pub images: Vec<RuntimeImage>,
     /// The images that the process's shared libraries registered. With `None` the program was
     /// compiled without image dependencies, and its imports are the driver's problem.
-    pub shared: Option<Vec<Image>>,
+    pub shared: Option<Vec<RuntimeImage>>,
     pub libraries: DeviceLibraries,
     pub link_options: String,
     pub persistent_cache: bool,
@@ -88,8 +88,8 @@ impl<'a> Manager<'a> {
 
     pub(super) fn build_or_link(
         &self,
-        images: Vec<Image>,
-        libraries: &[&Image],
+        images: Vec<RuntimeImage>,
+        libraries: &[&RuntimeImage],
         devices: &[usize],
         link_options: &str,
     ) -> Result<Modules, Error> {
@@ -116,7 +116,11 @@ impl<'a> Manager<'a> {
         })
     }
 
-    fn compiled_library(&self, library: &Image, device: usize) -> Result<Arc<Program>, Error> {
+    fn compiled_library(
+        &self,
+        library: &RuntimeImage,
+        device: usize,
+    ) -> Result<Arc<Program>, Error> {
         let create = || Arc::new(self.adapter.create(library.clone()));
         let key = (device, library.code.clone());
         let program = self.caches.libraries.lock().entry(key).or_insert_with(create).clone();
@@ -124,13 +128,13 @@ impl<'a> Manager<'a> {
         Ok(program)
     }
 
-    fn cached(&self, key: &CacheKey, images: &[Image]) -> Option<Image> {
+    fn cached(&self, key: &CacheKey, images: &[RuntimeImage]) -> Option<RuntimeImage> {
         let code = self.caches.binaries.lock().get(key)?.clone();
-        Some(Image { code, constants: Constants::new(), ..images.first()?.clone() })
+        Some(RuntimeImage { code, constants: Constants::new(), ..images.first()?.clone() })
     }
 
     /// Unlike an AOT image, a cached binary still counts as SPIR-V, so forced link compiles it.
-    fn load_cached(&self, binary: Image, device: usize) -> Result<Modules, Error> {
+    fn load_cached(&self, binary: RuntimeImage, device: usize) -> Result<Modules, Error> {
         let program = self.adapter.create(binary);
         if self.adapter.options.force_link {
             let compiled = self.adapter.compile(&program);
@@ -141,12 +145,16 @@ impl<'a> Manager<'a> {
 
     /// Stands in for an ahead-of-time compiler: the driver's native code for `image`, with its
     /// imports and exports.
-    pub fn compile_ahead_of_time(&self, image: &Image, device: usize) -> Result<Image, Error> {
+    pub fn compile_ahead_of_time(
+        &self,
+        image: &RuntimeImage,
+        device: usize,
+    ) -> Result<RuntimeImage, Error> {
         let version = self.device(device)?.ip_version;
         let compiler = Adapter::new(self.adapter.driver, Options::default());
         let program = compiler.create(keeping_exports(image));
         let modules = compiler.build(&program, &[device], "", Imports::Allow)?;
-        Ok(Image {
+        Ok(RuntimeImage {
             code: self.adapter.driver.native_binary(modules[0].1)?.into(),
             arch: Some(format!("{}.{}.{}", version >> 22, version >> 14 & 0xff, version & 0x3f)),
             constants: Constants::new(),
@@ -158,7 +166,7 @@ impl<'a> Manager<'a> {
     /// opposite order. Returns each thread's program.
     pub fn link_concurrently(
         &self,
-        images: &[Image],
+        images: &[RuntimeImage],
         device: usize,
         threads: usize,
     ) -> Result<Vec<Modules>, Error> {
@@ -185,11 +193,14 @@ impl<'a> Manager<'a> {
 
 /// Of the images that a program registered, those that `device` gets for its kernels. Native code
 /// comes first, and there is no falling back if the driver rejects it.
-pub fn images_for<'i>(registered: &'i [Image], device: &DeviceInfo) -> Vec<&'i Image> {
-    let is_native = |image: &&Image| image.format() == Format::Native;
+pub fn images_for<'i>(
+    registered: &'i [RuntimeImage],
+    device: &DeviceInfo,
+) -> Vec<&'i RuntimeImage> {
+    let is_native = |image: &&RuntimeImage| image.format() == Format::Native;
     let with_kernels = registered.iter().filter(|image| !image.symbols.kernels.is_empty());
     let native = with_kernels.clone().filter(is_native).filter(|image| image.suits(device));
-    let mut chosen: Vec<&Image> = Vec::new();
+    let mut chosen: Vec<&RuntimeImage> = Vec::new();
     for image in native.chain(with_kernels.filter(|image| !is_native(image))) {
         let kernels = &image.symbols.kernels;
         if !chosen.iter().any(|other| other.symbols.kernels.iter().any(|k| kernels.contains(k))) {
@@ -201,14 +212,14 @@ pub fn images_for<'i>(registered: &'i [Image], device: &DeviceInfo) -> Vec<&'i I
 
 /// `images`, then the exporters of what they import, breadth first.
 pub(super) fn with_dependencies(
-    images: &[Image],
-    registered: &[Image],
+    images: &[RuntimeImage],
+    registered: &[RuntimeImage],
     devices: &[&DeviceInfo],
-) -> Result<Vec<Image>, Error> {
+) -> Result<Vec<RuntimeImage>, Error> {
     let mut found: Vec<_> = images.iter().collect();
     let mut next = 0;
     while let Some(&importer) = found.get(next) {
-        let usable = |image: &&Image| {
+        let usable = |image: &&RuntimeImage| {
             image.format() == importer.format() && devices.iter().all(|device| image.suits(device))
         };
         for symbol in importer.dependencies() {
@@ -222,8 +233,9 @@ pub(super) fn with_dependencies(
     Ok(found.into_iter().cloned().collect())
 }
 
-fn cache_key(submission: &Submission, images: &[Image]) -> CacheKey {
-    let input = |image: &Image| (image.code.clone(), image.flags.clone(), image.constants.clone());
+fn cache_key(submission: &Submission, images: &[RuntimeImage]) -> CacheKey {
+    let input =
+        |image: &RuntimeImage| (image.code.clone(), image.flags.clone(), image.constants.clone());
     CacheKey {
         device: submission.device,
         inputs: images.iter().map(input).collect(),

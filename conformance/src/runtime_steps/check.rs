@@ -2,7 +2,7 @@
 
 use super::{Report, inputs};
 use crate::case::{Expect, ModuleCounts};
-use crate::manager::{Call, CallError, Creation, Error, FalseError, Image};
+use crate::manager::{Call, CallError, Creation, Error, FalseError, RuntimeImage};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use zesim_spirv::demangle;
@@ -112,7 +112,7 @@ impl Report {
         fn each<T>(report: &Report, part: impl Fn(&Creation) -> T) -> Vec<T> {
             report.trace.creations.iter().map(part).collect()
         }
-        let texts = |text: fn(&Image) -> &String| {
+        let texts = |text: fn(&RuntimeImage) -> &String| {
             each(self, |it| it.inputs.iter().map(text).cloned().collect::<Vec<_>>())
         };
         let format = |creation: &Creation| creation.inputs[0].format();

@@ -2,7 +2,7 @@
 
 use super::BadInput;
 use crate::case::{Case, Constant, Input, Program};
-use crate::manager::{Constants, DeviceLibraries, Image};
+use crate::manager::{Constants, DeviceLibraries, RuntimeImage};
 use std::fs;
 use std::path::{Path, PathBuf};
 use zesim_offload::{self as offload, Request};
@@ -11,7 +11,7 @@ use zesim_spirv::{LinkInput, LinkOptions, Module};
 /// The images that a compiler's link would take.
 #[derive(Default)]
 pub(super) struct Chosen {
-    pub images: Vec<Image>,
+    pub images: Vec<RuntimeImage>,
     pub members: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -45,7 +45,7 @@ pub(super) fn select(case: &Case, program: &Program) -> Result<Chosen, BadInput>
 
 /// The images that linked programs or shared libraries register.
 pub(super) struct Registered {
-    pub images: Vec<Image>,
+    pub images: Vec<RuntimeImage>,
     /// Whether the compiler listed imports for the runtime to resolve.
     pub has_dependencies: bool,
 }
@@ -65,11 +65,11 @@ pub(super) fn registered(case: &Case, inputs: &[Input]) -> Result<Registered, Ba
 }
 
 /// An input that is one bare image.
-pub(super) fn image(case: &Case, input: &Input) -> Result<Image, BadInput> {
-    Ok(Image {
+pub(super) fn image(case: &Case, input: &Input) -> Result<RuntimeImage, BadInput> {
+    Ok(RuntimeImage {
         flags: input.flags.clone().unwrap_or_default(),
         constants: constants(input.constants.as_deref().unwrap_or_default())?,
-        ..Image::new(name(input), input.read(case, None)?)
+        ..RuntimeImage::new(name(input), input.read(case, None)?)
     })
 }
 
@@ -91,7 +91,7 @@ pub(super) fn device_libraries(
         for file in DeviceLibraries::files() {
             let paths = ["spv", "spvasm"].map(|kind| folder.join(format!("{file}.{kind}")));
             if let Some(path) = paths.into_iter().find(|path| case.resolve(path).is_file()) {
-                images.push(Image::new(file, Input::file(path).read(case, None)?));
+                images.push(RuntimeImage::new(file, Input::file(path).read(case, None)?));
             }
         }
         if images.is_empty() {
@@ -109,8 +109,8 @@ pub(super) fn syclbin(case: &Case, file: &Path) -> Result<offload::Syclbin, BadI
 }
 
 /// Links as a compiler would, so that what is left is the runtime's and the driver's to find.
-pub(super) fn prelink(name: &str, images: &[Image]) -> Result<Image, BadInput> {
-    let specialised = |image: &Image| -> Result<_, Box<dyn std::error::Error>> {
+pub(super) fn prelink(name: &str, images: &[RuntimeImage]) -> Result<RuntimeImage, BadInput> {
+    let specialised = |image: &RuntimeImage| -> Result<_, Box<dyn std::error::Error>> {
         let values: Vec<_> = image.constants.iter().map(|(id, value)| (*id, value)).collect();
         Ok(Module::parse(&image.code)?.specialize(&values)?)
     };
@@ -125,7 +125,10 @@ pub(super) fn prelink(name: &str, images: &[Image]) -> Result<Image, BadInput> {
     let linked = zesim_spirv::link(&inputs, options)
         .map_err(|error| BadInput::Wrong(format!("`prelink` failed: {error}")))?;
     let flags = images.iter().map(|image| image.flags.as_str()).filter(|flags| !flags.is_empty());
-    Ok(Image { flags: flags.collect::<Vec<_>>().join(" "), ..Image::new(name, linked.as_bytes()) })
+    Ok(RuntimeImage {
+        flags: flags.collect::<Vec<_>>().join(" "),
+        ..RuntimeImage::new(name, linked.as_bytes())
+    })
 }
 
 /// The path of an input that is read as it is on disk, where a thin archive finds its members.
@@ -138,14 +141,15 @@ fn container(case: &Case, input: &Input) -> Option<PathBuf> {
 
 /// An input's flags go to all its images, and each constant to those that have its id.
 fn describe<'i>(
-    found: impl Iterator<Item = &'i offload::Image>,
+    found: impl Iterator<Item = &'i offload::DeviceImage>,
     input: Option<&Input>,
-) -> Result<Vec<Image>, BadInput> {
+) -> Result<Vec<RuntimeImage>, BadInput> {
     let flags = input.and_then(|input| input.flags.clone()).unwrap_or_default();
     let mut images = Vec::new();
     for found in found {
         let name = file_name(Path::new(found.origin.member().unwrap_or(&found.origin.file)));
-        let mut image = Image { flags: flags.clone(), ..Image::new(name, found.data.as_slice()) };
+        let mut image =
+            RuntimeImage { flags: flags.clone(), ..RuntimeImage::new(name, found.data.as_slice()) };
         if found.kind == offload::Kind::Native {
             image.symbols = found.symbols()?;
         }

@@ -9,7 +9,7 @@ pub(crate) use check::Mismatch;
 
 use crate::case::{self, Action, Case, InputError, Mode, SyclbinModule};
 use crate::manager::{
-    Bundle, Caches, Constants, Driver, Error, Image, LinkKind, Manager, Modules, Options,
+    Bundle, Caches, Constants, Driver, Error, LinkKind, Manager, Modules, Options, RuntimeImage,
     Submission, Trace, images_for,
 };
 use std::collections::BTreeMap;
@@ -141,7 +141,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn linked_inputs(&mut self, step: &case::Program) -> Result<Vec<Image>, BadInput> {
+    fn linked_inputs(&mut self, step: &case::Program) -> Result<Vec<RuntimeImage>, BadInput> {
         let chosen = inputs::select(self.case, step)?;
         (self.report.members, self.report.warnings) = (chosen.members, chosen.warnings);
         let images = chosen.images;
@@ -149,7 +149,10 @@ impl Step<'_> {
         Ok(if prelink { vec![inputs::prelink(&step.name, &images)?] } else { images })
     }
 
-    fn shared(&self, libraries: Option<&[case::Input]>) -> Result<Option<Vec<Image>>, BadInput> {
+    fn shared(
+        &self,
+        libraries: Option<&[case::Input]>,
+    ) -> Result<Option<Vec<RuntimeImage>>, BadInput> {
         libraries.map(|files| Ok(inputs::registered(self.case, files)?.images)).transpose()
     }
 
@@ -192,16 +195,16 @@ impl Step<'_> {
         for wanted in &module.native {
             let source = inputs::image(self.case, &wanted.from)?;
             let image = self.manager.compile_ahead_of_time(&source, wanted.device)?;
-            native.push(Image { arch: wanted.arch.clone().or(image.arch), ..image });
+            native.push(RuntimeImage { arch: wanted.arch.clone().or(image.arch), ..image });
         }
-        let store = |image: &Image, target: &str| SyclbinImage {
+        let store = |image: &RuntimeImage, target: &str| SyclbinImage {
             target: format!("{target}-unknown-unknown"),
             arch: image.arch.clone(),
             data: image.code.to_vec(),
         };
         let first = spirv.iter().chain(&native).next().cloned().unwrap_or_default();
         Ok(AbstractModule {
-            properties: Image { needs_fp64: module.fp64, ..first }.properties(),
+            properties: RuntimeImage { needs_fp64: module.fp64, ..first }.properties(),
             ir: spirv.iter().map(|image| store(image, "spir64")).collect(),
             native: native.iter().map(|image| store(image, "spir64_gen")).collect(),
         })

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use zesim_conformance::notice::{Notice, counted};
 use zesim_conformance::output;
-use zesim_offload::{ArchiveWriter, Entry, Image, Kind, Target};
+use zesim_offload::{ArchiveWriter, DeviceImage, Entry, Kind, Target};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("destination").required(true))]
@@ -45,7 +45,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Hands the wanted images to `write` with their file names, and returns how many there were.
-fn each_image(args: &Args, mut write: impl FnMut(&str, &Image) -> Result<()>) -> Result<usize> {
+fn each_image(
+    args: &Args,
+    mut write: impl FnMut(&str, &DeviceImage) -> Result<()>,
+) -> Result<usize> {
     let wanted = Target::parse(args.target.as_deref().unwrap_or_default());
     let (mut count, mut position) = (0, 0);
     let mut others = BTreeMap::new();
@@ -71,7 +74,7 @@ fn each_image(args: &Args, mut write: impl FnMut(&str, &Image) -> Result<()>) ->
 
 /// The position keeps names apart and in order, and is the same whichever target is chosen. The
 /// rest comes from the file, so it is cut down to one short, harmless path component.
-fn file_name(position: usize, image: &Image) -> String {
+fn file_name(position: usize, image: &DeviceImage) -> String {
     let source = image.origin.member().unwrap_or(&image.origin.file);
     let source = source.rsplit(['/', '\\']).next().unwrap_or(source);
     let stem = source.split('.').find(|part| !part.is_empty()).unwrap_or_default();

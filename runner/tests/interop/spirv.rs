@@ -215,7 +215,7 @@ fn dpnp_images_link_alone() -> Found<()> {
     let (mut linked, mut valid) = (0, 0);
     for library in files(&tools::installed("dpnp/lib")?, is_extension) {
         let images = zesim_offload::images(&library).unwrap();
-        let check = |(index, image): (usize, &zesim_offload::Image)| {
+        let check = |(index, image): (usize, &zesim_offload::DeviceImage)| {
             let name = format!("{}[{index}]", library.display());
             let module =
                 Module::parse(&image.data).unwrap_or_else(|error| panic!("{name}: {error}"));

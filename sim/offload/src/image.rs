@@ -17,7 +17,7 @@ use zesim_spirv::{Module, is_builtin};
 pub enum Entry {
     /// An archive member starts, whether or not it holds device code.
     Member(Origin),
-    Image(Box<Image>),
+    Image(Box<DeviceImage>),
     Foreign(Foreign),
 }
 
@@ -58,7 +58,7 @@ impl Kind {
 
 /// One piece of device code, decompressed.
 #[derive(Clone, Debug)]
-pub struct Image {
+pub struct DeviceImage {
     pub origin: Origin,
     /// Where it starts in its file, or in the decompressed data that holds it.
     pub offset: u64,
@@ -77,7 +77,7 @@ pub struct Image {
     pub data: Vec<u8>,
 }
 
-impl Image {
+impl DeviceImage {
     /// An image in no container.
     pub(crate) fn bare(origin: Origin, data: Vec<u8>) -> Self {
         Self {

@@ -24,7 +24,7 @@ mod target;
 mod write;
 
 pub use error::{Error, Result};
-pub use image::{Entry, Foreign, Image, Kind};
+pub use image::{DeviceImage, Entry, Foreign, Kind};
 pub use intel::IntelBinary;
 pub use origin::{Member, Origin};
 pub use printable::Printable;

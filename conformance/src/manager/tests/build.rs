@@ -6,7 +6,7 @@ use super::*;
 const O2: &str = " -ze-opt-level=2";
 
 /// As the compiler embeds it at `-O2`.
-fn compiled(name: &str, symbols: &str) -> Image {
+fn compiled(name: &str, symbols: &str) -> RuntimeImage {
     spirv(name, symbols).embedded(&opt_level(PropertySets::default(), 2))
 }
 
@@ -23,7 +23,7 @@ fn libraries() -> DeviceLibraries {
     DeviceLibraries { images, extensions: Vec::new() }
 }
 
-fn library(file: &str) -> Image {
+fn library(file: &str) -> RuntimeImage {
     spirv(&format!("libsycl-{file}"), "")
 }
 
@@ -39,7 +39,7 @@ fn false_error<T>(result: Result<T, Error>) -> Option<(FalseError, Errc)> {
 #[case(0, "", " -ze-opt-disable")]
 #[case::backend_options_come_first(2, "-g", "-g -ze-opt-level=2")]
 fn plain_submit(#[case] level: u32, #[case] backend: &str, #[case] flags: &str) {
-    let app = Image { flags: backend.to_owned(), ..spirv("app", "k") };
+    let app = RuntimeImage { flags: backend.to_owned(), ..spirv("app", "k") };
     let app = app.embedded(&opt_level(PropertySets::default(), level));
     let mut script = Script::new();
     let module = script.complete(Create::Plain(Format::Spirv, input(&app, flags)));
@@ -194,7 +194,7 @@ fn a_rejected_aot_image_does_not_fall_back_to_spirv() {
 
 #[test]
 fn an_aot_slot_that_holds_spirv() {
-    let app = Image { arch: Some("pvc".into()), ..spirv("app", "k") };
+    let app = RuntimeImage { arch: Some("pvc".into()), ..spirv("app", "k") };
     let mut script = Script::new();
     script.complete(Create::Plain(Format::Spirv, input(&app, "")));
     assert_eq!(script.submit(TODAY, &submission(&[&app])).1, [Il, Build]);
@@ -226,7 +226,7 @@ fn unresolved_symbol(#[case] options: Options, #[case] expected: &[Call]) {
 fn linker_options_reach_a_build_and_fail_a_link() {
     let app = compiled("app", "k");
     let with_options =
-        |images: &[&Image]| Submission { link_options: "-x".into(), ..submission(images) };
+        |images: &[&RuntimeImage]| Submission { link_options: "-x".into(), ..submission(images) };
     let mut script = Script::new();
     script.complete(Create::Plain(Format::Spirv, input(&app, " -ze-opt-level=2 -x")));
     assert!(script.submit(TODAY, &with_options(&[&app])).0.is_ok());
@@ -282,7 +282,7 @@ fn without_the_extension_only_one_input_links() {
 
 #[test]
 fn a_missing_aspect_is_found_before_the_driver_is_asked() {
-    let app = Image { needs_fp64: true, ..spirv("app", "k") };
+    let app = RuntimeImage { needs_fp64: true, ..spirv("app", "k") };
     let (result, calls) =
         Script::on(vec![device("tgllp", false)]).submit(TODAY, &submission(&[&app]));
     assert_eq!(

@@ -63,7 +63,7 @@ impl Script {
         call.once().in_sequence(&mut self.order).return_const(answer);
     }
 
-    fn native_binary(&mut self, module: ModuleHandle, binary: &Image) {
+    fn native_binary(&mut self, module: ModuleHandle, binary: &RuntimeImage) {
         let call = self.driver.expect_native_binary().with(eq(module));
         call.once().in_sequence(&mut self.order).return_const(Ok(binary.code.to_vec()));
     }
@@ -92,21 +92,21 @@ fn device(arch: &str, fp64: bool) -> DeviceInfo {
 }
 
 /// `symbols` is like `kernel +export -import`. The mock never looks inside the code.
-fn spirv(name: &str, symbols: &str) -> Image {
+fn spirv(name: &str, symbols: &str) -> RuntimeImage {
     let named = |prefix| symbols.split(' ').filter_map(move |word| word.strip_prefix(prefix));
     let kernels = symbols.split_whitespace().filter(|word| !word.starts_with(['+', '-']));
-    Image {
+    RuntimeImage {
         symbols: Symbols {
             kernels: kernels.map(String::from).collect(),
             exports: named('+').map(String::from).collect(),
             imports: named('-').map(String::from).collect(),
         },
-        ..Image::new(name, [b"\x03\x02\x23\x07", name.as_bytes()].concat())
+        ..RuntimeImage::new(name, [b"\x03\x02\x23\x07", name.as_bytes()].concat())
     }
 }
 
-fn native(name: &str, symbols: &str) -> Image {
-    Image { code: [b"\x7fELF", name.as_bytes()].concat().into(), ..spirv(name, symbols) }
+fn native(name: &str, symbols: &str) -> RuntimeImage {
+    RuntimeImage { code: [b"\x7fELF", name.as_bytes()].concat().into(), ..spirv(name, symbols) }
 }
 
 fn opt_level(mut properties: PropertySets, level: u32) -> PropertySets {
@@ -114,20 +114,20 @@ fn opt_level(mut properties: PropertySets, level: u32) -> PropertySets {
     properties
 }
 
-fn input(image: &Image, flags: &str) -> ModuleInput {
+fn input(image: &RuntimeImage, flags: &str) -> ModuleInput {
     let constants = image.constants.clone();
     ModuleInput { code: image.code.to_vec(), flags: flags.to_owned(), constants }
 }
 
-fn plain(image: &Image) -> Create {
+fn plain(image: &RuntimeImage) -> Create {
     Create::Plain(image.format(), input(image, &image.flags))
 }
 
-fn descriptor(images: &[&Image]) -> Create {
+fn descriptor(images: &[&RuntimeImage]) -> Create {
     Create::Program(images.iter().map(|image| input(image, &image.flags)).collect())
 }
 
-fn submission(images: &[&Image]) -> Submission {
+fn submission(images: &[&RuntimeImage]) -> Submission {
     Submission { images: images.iter().copied().cloned().collect(), ..Submission::default() }
 }
 
@@ -136,6 +136,6 @@ fn failure(call: &'static str, code: ze_result_t, log: &str) -> CallError {
 }
 
 /// With the flags that a module gets when others will be linked to it dynamically.
-fn exporting(image: &Image) -> Image {
-    Image { flags: " -library-compilation -ze-take-global-address ".into(), ..image.clone() }
+fn exporting(image: &RuntimeImage) -> RuntimeImage {
+    RuntimeImage { flags: " -library-compilation -ze-take-global-address ".into(), ..image.clone() }
 }

@@ -21,7 +21,7 @@ fn call(adapter: &Adapter, program: &Program, call: Call) -> Result<(), Error> {
 #[case(native, &[], Call::Compile, "native code")]
 #[case(native, &[], Call::Link, "native code")]
 fn a_call_in_the_wrong_state_is_refused(
-    #[case] image: fn(&str, &str) -> Image,
+    #[case] image: fn(&str, &str) -> RuntimeImage,
     #[case] allowed: &[Call],
     #[case] refused: Call,
     #[case] state: &'static str,

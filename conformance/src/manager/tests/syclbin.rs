@@ -6,11 +6,11 @@ use super::*;
 use zesim_offload::{AbstractModule, State, Syclbin, SyclbinImage};
 
 /// Each list of images is an abstract module, with the symbols of the first.
-fn syclbin(state: State, modules: &[&[&Image]]) -> Syclbin {
-    let module = |images: &&[&Image]| {
+fn syclbin(state: State, modules: &[&[&RuntimeImage]]) -> Syclbin {
+    let module = |images: &&[&RuntimeImage]| {
         let stored = |format| {
             let images = images.iter().filter(move |image| image.format() == format);
-            let store = |image: &&Image| SyclbinImage {
+            let store = |image: &&RuntimeImage| SyclbinImage {
                 target: String::new(),
                 arch: image.arch.clone(),
                 data: image.code.to_vec(),
@@ -23,12 +23,12 @@ fn syclbin(state: State, modules: &[&[&Image]]) -> Syclbin {
     Syclbin { state, modules: modules.iter().map(module).collect() }
 }
 
-fn object(images: &[&Image]) -> Syclbin {
+fn object(images: &[&RuntimeImage]) -> Syclbin {
     syclbin(State::Object, &[images])
 }
 
-fn built_for(arch: &str, symbols: &str) -> Image {
-    Image { arch: Some(arch.to_owned()), ..native(&format!("{arch} {symbols}"), symbols) }
+fn built_for(arch: &str, symbols: &str) -> RuntimeImage {
+    RuntimeImage { arch: Some(arch.to_owned()), ..native(&format!("{arch} {symbols}"), symbols) }
 }
 
 fn two_devices() -> Script {
@@ -70,7 +70,7 @@ fn symbol_errors_come_before_any_module(
     #[values(Ordinary, Fast)] kind: LinkKind,
 ) {
     // The device cannot use any of them, and they still count.
-    let image = |symbols: &&str| Image { needs_fp64: true, ..spirv("image", symbols) };
+    let image = |symbols: &&str| RuntimeImage { needs_fp64: true, ..spirv("image", symbols) };
     let mut files: Vec<_> = symbols.iter().map(|symbols| object(&[&image(symbols)])).collect();
     files.push(object(&[&built_for("tgllp", "other")]));
     let error = link(Script::on(vec![device("tgllp", false)]), &files, kind).0.unwrap_err();
@@ -80,7 +80,7 @@ fn symbol_errors_come_before_any_module(
 
 #[test]
 fn each_device_drops_what_it_cannot_use_and_equal_groups_merge() {
-    let double = Image { needs_fp64: true, ..spirv("double", "+d -s") };
+    let double = RuntimeImage { needs_fp64: true, ..spirv("double", "+d -s") };
     let (user, single) = (spirv("user", "ku -d"), spirv("single", "+s"));
     let (a, b) = (spirv("a", "ka"), spirv("b", "kb"));
     let mut script = two_devices();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use zesim_offload::{Foreign, Image, Origin, Symbols};
+use zesim_offload::{DeviceImage, Foreign, Origin, Symbols};
 
 /// What is kept of an entry once its bytes are gone.
 pub enum Row {
@@ -75,7 +75,7 @@ pub struct NativeRow {
 }
 
 impl ImageRow {
-    pub fn new(image: Image, with_hashes: bool) -> Self {
+    pub fn new(image: DeviceImage, with_hashes: bool) -> Self {
         let hash =
             |data| if with_hashes { hex::encode(Sha256::digest(data)) } else { String::new() };
         let symbols = image.symbols();

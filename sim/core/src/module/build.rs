@@ -64,7 +64,8 @@ impl Builder<'_> {
             self.warn(format_args!("ignoring unknown build flag `{flag}`"));
         }
         let (loaded, invalid) = match format {
-            Format::Spirv => (Ok(input.bytes), Cause::MalformedSpirv),
+            // The driver refuses an invalid one.
+            Format::Spirv | Format::Invalid => (Ok(input.bytes), Cause::MalformedSpirv),
             Format::Native => (self.unpack(input.bytes, name), Cause::InvalidNativeBinary),
         };
         let parsed = loaded.and_then(|bytes| Spirv::parse(bytes).map_err(|e| e.to_string()));

@@ -2,14 +2,8 @@
 
 use crate::error::ErrorKind;
 use std::collections::BTreeMap;
+pub use zesim_control::ModuleFormat as Format;
 use zesim_spirv::Module as Spirv;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
-    #[default]
-    Spirv,
-    Native,
-}
 
 #[derive(Default)]
 pub struct Request<'a> {

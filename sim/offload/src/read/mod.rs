@@ -20,7 +20,7 @@ use crate::properties::PropertySets;
 use crate::region::{Budget, Region};
 use crate::syclbin::Layout;
 use crate::target::Target;
-use crate::{Entry, Foreign, Image, Origin, Symbols};
+use crate::{DeviceImage, Entry, Foreign, Origin, Symbols};
 use rustc_hash::FxHashSet;
 use signature::Signature;
 use std::fs::File;
@@ -44,16 +44,16 @@ pub fn walk<E: From<Error>>(
 }
 
 /// All the images in a file.
-pub fn images(path: &Path) -> Result<Vec<Image>> {
+pub fn images(path: &Path) -> Result<Vec<DeviceImage>> {
     collect(|walker| walker.file(path))
 }
 
 /// All the images in `bytes`, which errors call `name`.
-pub fn images_in(name: &str, bytes: &[u8]) -> Result<Vec<Image>> {
+pub fn images_in(name: &str, bytes: &[u8]) -> Result<Vec<DeviceImage>> {
     collect(|walker| walker.memory(&Origin::new(name), bytes))
 }
 
-fn collect(walk: impl FnOnce(&mut Walker) -> Result<()>) -> Result<Vec<Image>> {
+fn collect(walk: impl FnOnce(&mut Walker) -> Result<()>) -> Result<Vec<DeviceImage>> {
     let mut images = Vec::new();
     walk(&mut Walker::new(&mut |entry| {
         if let Entry::Image(image) = entry {
@@ -259,11 +259,11 @@ impl<'v> Walker<'v> {
 
     fn image(&mut self, region: Region, label: &Label) -> Result<()> {
         region.charge(label.cost())?;
-        let bare = Image::bare(region.origin.clone(), region.bytes()?.into_owned());
+        let bare = DeviceImage::bare(region.origin.clone(), region.bytes()?.into_owned());
         let Label { container, target, is_wrapped, compression, properties, entries } =
             label.clone();
         let (offset, container) = (region.start, container.unwrap_or(bare.container));
-        let image = Image {
+        let image = DeviceImage {
             offset,
             target,
             container,

@@ -1,16 +1,16 @@
 //! The files and members among which a link chooses.
 
 use crate::error::Result;
-use crate::{Image, Origin, Symbols};
+use crate::{DeviceImage, Origin, Symbols};
 
 /// What is taken or left as a whole: a file named as an input, or an archive member.
 #[derive(Clone, Debug)]
 pub(super) struct Candidate {
     pub origin: Origin,
     pub input: usize,
-    pub images: Vec<Image>,
+    pub images: Vec<DeviceImage>,
     /// The images for targets other than the chosen one.
-    pub other_images: Vec<Image>,
+    pub other_images: Vec<DeviceImage>,
     pub host: Symbols,
     /// Only read if there are members to choose among.
     pub device: Symbols,
@@ -31,7 +31,7 @@ pub(super) enum Side {
     Device,
 }
 
-pub(super) fn symbols_of<'i>(images: impl IntoIterator<Item = &'i Image>) -> Result<Symbols> {
+pub(super) fn symbols_of<'i>(images: impl IntoIterator<Item = &'i DeviceImage>) -> Result<Symbols> {
     let mut symbols = Symbols::default();
     for image in images {
         symbols.extend(image.symbols()?);

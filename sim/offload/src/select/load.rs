@@ -3,7 +3,7 @@
 use super::{Candidate, Input, Reason, Request};
 use crate::error::{Cause, Result};
 use crate::read::Walker;
-use crate::{Entry, Image, Origin, Symbols};
+use crate::{DeviceImage, Entry, Origin, Symbols};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ pub(super) fn candidates(request: &Request) -> Result<Vec<Candidate>> {
                 candidates.extend(read(&find(name, &request.library_dirs)?, index)?)
             }
             Input::Module { name, spirv } => {
-                let image = Image::bare(Origin::new(name), spirv.clone());
+                let image = DeviceImage::bare(Origin::new(name), spirv.clone());
                 candidates.push(Candidate {
                     images: vec![image],
                     ..Candidate::new(Origin::new(name), index)

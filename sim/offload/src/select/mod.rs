@@ -9,7 +9,7 @@ mod resolve;
 mod selection;
 mod translate;
 
-use crate::Image;
+use crate::DeviceImage;
 use crate::error::Result;
 use crate::target::Target;
 use candidate::{Candidate, Reason, Side, symbols_of};
@@ -61,7 +61,7 @@ fn keep_target(candidates: &mut [Candidate], wanted: Option<&str>) -> Result<()>
     let chosen = Target::choose(targets, wanted)?.cloned();
     let pattern = Target::parse(wanted.unwrap_or_default());
     for candidate in candidates {
-        let is_other = |image: &mut Image| {
+        let is_other = |image: &mut DeviceImage| {
             let is_chosen = chosen.as_ref().is_some_and(|chosen| image.target.is_same(chosen));
             !image.target.matches(&pattern) || (image.target.is_known() && !is_chosen)
         };

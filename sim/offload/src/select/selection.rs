@@ -1,7 +1,7 @@
 //! What a link gets.
 
 use super::candidate::Candidate;
-use crate::Image;
+use crate::DeviceImage;
 
 #[derive(Clone, Debug)]
 pub struct Selected {
@@ -10,7 +10,7 @@ pub struct Selected {
     /// Its index in [`Request::inputs`](super::Request::inputs).
     pub input: usize,
     /// SPIR-V or native code: bitcode has been translated.
-    pub image: Image,
+    pub image: DeviceImage,
     pub(super) candidate: usize,
 }
 

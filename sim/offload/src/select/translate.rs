@@ -2,7 +2,7 @@
 
 use super::Selected;
 use crate::error::{Cause, Result};
-use crate::{Image, Kind};
+use crate::{DeviceImage, Kind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io, thread};
@@ -48,7 +48,7 @@ pub(super) fn bitcode(selected: &mut [Selected], named: Option<&Path>) -> Result
     let tool = tool.ok_or_else(|| Cause::MissingTranslator { image: first.origin.to_string() })?;
 
     let share = images.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
-    let translate_all = |images: &mut [&mut Image]| {
+    let translate_all = |images: &mut [&mut DeviceImage]| {
         let mut translator = Translator { tool: &tool, extensions: EXTENSIONS.to_vec() };
         images.iter_mut().try_for_each(|image| translator.translate(image))
     };
@@ -76,7 +76,7 @@ struct Translator<'a> {
 }
 
 impl Translator<'_> {
-    fn translate(&mut self, image: &mut Image) -> Result<()> {
+    fn translate(&mut self, image: &mut DeviceImage) -> Result<()> {
         let tool = self.tool.display();
         image.data = match self.run(&image.data) {
             Ok(Ok(spirv)) => spirv,

@@ -4,7 +4,7 @@ use super::{check_image, refuse};
 use crate::error::Result;
 use crate::format::magic::WRAPPER_PREFIX;
 use crate::format::{magic, offload_binary};
-use crate::{Image, Kind, Origin};
+use crate::{DeviceImage, Kind, Origin};
 use object::write::{
     Object, Relocation, SectionId, StandardSection, Symbol, SymbolId, SymbolSection,
 };
@@ -118,7 +118,11 @@ impl Wrapper {
                 .or_insert_with(|| self.section(&name, elf::SHT_PROGBITS, false));
             let code = self.data(section, image, 16);
             let origin = Origin::new(format!("image {} (for {target})", index + 1));
-            records.extend(self.sycl_record(target, &Image::bare(origin, image.to_vec()), code)?);
+            records.extend(self.sycl_record(
+                target,
+                &DeviceImage::bare(origin, image.to_vec()),
+                code,
+            )?);
             extents.extend([code[0], Word::Number(image.len() as u64)]);
         }
         // `clang-offload-extract` finds the images by this table.
@@ -131,7 +135,12 @@ impl Wrapper {
     }
 
     /// A version 2 image record. The runtime finds a kernel's image by its entries.
-    fn sycl_record(&mut self, target: &str, image: &Image, code: [Word; 2]) -> Result<Vec<Word>> {
+    fn sycl_record(
+        &mut self,
+        target: &str,
+        image: &DeviceImage,
+        code: [Word; 2],
+    ) -> Result<Vec<Word>> {
         let format: u64 = match image.kind {
             Kind::Native => 1,
             Kind::Spirv => 2,

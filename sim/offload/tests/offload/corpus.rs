@@ -4,9 +4,9 @@ use crate::{corpus_file, corpus_path, manifest};
 use rstest::rstest;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use zesim_offload::{Image, Kind, Property, State, Syclbin, images};
+use zesim_offload::{DeviceImage, Kind, Property, State, Syclbin, images};
 
-fn describe(image: &Image) -> Value {
+fn describe(image: &DeviceImage) -> Value {
     json!({
         "member": image.origin.member(),
         "member_index": image.origin.members.last().map(|member| member.index),
@@ -42,7 +42,7 @@ fn every_file_yields_exactly_the_images_of_the_manifest() {
     }
 }
 
-fn only_image(name: &str) -> Image {
+fn only_image(name: &str) -> DeviceImage {
     let [image] = images(&corpus_path(name)).unwrap().try_into().unwrap();
     image
 }

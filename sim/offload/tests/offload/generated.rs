@@ -60,7 +60,7 @@ fn a_mutated_file_is_read_or_refused_with_its_place() {
                 if rng.bool() { rng.usize(..reach) } else { file.len() - 1 - rng.usize(..reach) };
             let value = rng.choice([0, 0xff, 0x80, file[at] ^ 1]).unwrap();
             file[at..].iter_mut().take(rng.usize(1..9)).for_each(|byte| *byte = value);
-            let symbols = |images: Vec<zesim_offload::Image>| {
+            let symbols = |images: Vec<zesim_offload::DeviceImage>| {
                 images.iter().try_for_each(|image| image.symbols().map(drop))
             };
             if let Err(error) = images_in(name, &file).and_then(symbols) {

@@ -12,8 +12,7 @@ use zesim_core::module::{Format, Ignored, Input, Request, constant_sizes, quirks
 /// Every pointer that `desc` leads to, apart from the ignored ones, must be null or valid.
 pub(super) unsafe fn read(desc: &ze_module_desc_t, quirks: Quirks) -> Result<Request<'_>> {
     crate::api::check_at_most(ZE_MODULE_FORMAT_NATIVE, desc.format, "format")?;
-    let format =
-        if desc.format == ZE_MODULE_FORMAT_NATIVE { Format::Native } else { Format::Spirv };
+    let format = Format::of(desc.format);
     // SAFETY: the caller's promise.
     let program = unsafe { chained::<ze_module_program_exp_desc_t>(desc.pNext) };
     let Some(program) = program else {
