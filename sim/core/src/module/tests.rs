@@ -92,9 +92,9 @@ fn a_required_sub_group_size_must_be_the_devices() {
     assert!(error.message.contains("`work` needs sub-group size 16, but the device has [8]"));
 }
 
-#[test]
-fn the_assert_handler_needs_no_device_library() {
-    let text = corpus_text("import-fn").replace("\"foo\"", "\"__devicelib_assert_fail\"");
+#[rstest]
+fn ending_a_kernel_needs_no_device_library(#[values("assert_fail", "exit")] name: &str) {
+    let text = corpus_text("import-fn").replace("\"foo\"", &format!("\"__devicelib_{name}\""));
     let module = build(&device(), &text).unwrap();
     assert!(module.unresolved().is_empty() && Module::link(&[&module]).is_ok());
 }

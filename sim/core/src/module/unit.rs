@@ -52,9 +52,9 @@ impl Unit {
     }
 }
 
-/// The simulator handles a failed `assert` if no device library does.
+/// The simulator handles a failed `assert` if no device library does, and a sanitizer's exit.
 pub(super) fn must_be_linked(import: &str) -> bool {
-    import != "__devicelib_assert_fail"
+    !matches!(import, "__devicelib_assert_fail" | "__devicelib_exit")
 }
 
 pub(super) fn error_log(problems: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
