@@ -10,6 +10,7 @@ import kernel
 
 HERE = Path(__file__).resolve().parent
 CLANG = ["clang-15", "-cl-std=CL2.0", "-w", "-fno-strict-aliasing", "-include", str(HERE / "prelude.h")]
+EXTENSIONS = "+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_function_pointers"
 SIZE = 50
 
 
@@ -65,8 +66,7 @@ def build_module(source: Path, level: str, module: Path) -> None:
     code = re.sub(r"sitofp i1 (%\w+) to (\w+)", r"select i1 \1, \2 -1.0, \2 0.0", code)
     text.write_text(re.sub(r"switch (i[1-7]) (%\w+)(,.*?\])", widen_switch, code, flags=re.DOTALL))
     call("clang-15", "-target", "spir64", "-w", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", text, "-o", bitcode)
-    call("llvm-spirv-15", "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers", "--spirv-allow-unknown-intrinsics",
-         bitcode, "-o", module)
+    call("llvm-spirv-15", f"--spirv-ext={EXTENSIONS}", "--spirv-allow-unknown-intrinsics", bitcode, "-o", module)
     text.unlink()
     bitcode.unlink()
 

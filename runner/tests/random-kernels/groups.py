@@ -31,7 +31,9 @@ class Groups(Statements):
             return self.exchange(group)
         if roll < 0.45 and level == GROUP and not self.is_in_function:
             return self.histogram()
-        if roll < 0.53:
+        if roll < 0.48 and level == GROUP:
+            return self.copy()
+        if roll < 0.55:
             return self.receive(f"{group}_{self.pick(['any', 'all'])}({self.condition(ITEM)}) != 0")
         x = self.pick([f"({ty})h", self.value(ty, ITEM, 1)])
         if roll < 0.68:
@@ -73,6 +75,11 @@ class Groups(Statements):
         if roll > 0.7:
             steps += [f"KEEP({cells}[from]);", self.needed("race", wait, crosses), f"{cells}[{own}] = h;", wait]
         return " ".join([*steps, f"KEEP({cells}[from]);", wait, "}"])
+
+    def copy(self) -> str:
+        source, stride = f"in + {self.leaf('uint', GROUP)} % 999", 1 + self.below(3)
+        return (f"{{ event_t e = async_work_group_strided_copy(tile, {source}, width, {stride}, 0); "
+                f"wait_group_events(1, &e); ulong t = tile[h % width]; KEEP64(t); {LOCAL_BARRIER} }}")
 
     def histogram(self) -> str:
         """Local counters that hand out tickets, whose squares add up to the same in any order."""

@@ -76,12 +76,24 @@ class Generator(Groups):
                 self.emit("break;")
         self.emit("}")
 
+    def jumps(self, level: int, depth: int, scope: Scope) -> None:
+        """A loop with two entries, which a jump may leave from within a loop of its own."""
+        turns, top, middle, end = (self.fresh(prefix) for prefix in ("n", "top", "middle", "end"))
+        self.emit(f"{{ uint {turns} = {self.leaf('uint', level)} % 3; if {self.condition(level)} goto {middle};")
+        self.emit(f"{top}:;")
+        self.statement(level, depth, Scope(None, scope.returns))
+        self.emit(f"{middle}:;")
+        self.statement(level, depth, Scope(None, scope.returns))
+        if self.chance(0.5):
+            self.emit(f"for (uint j = 0; j < {turns}; j++) {{ KEEP(j); if {self.condition(level)} goto {self.pick([end, end, f'{top}again'])}; }}")
+        self.emit(f"KEEP({turns}); {top}again: if ({turns}--) goto {top}; {end}:; }}")
+
     def rejoin(self, level: int, depth: int, scope: Scope) -> None:
         """Some groups or sub-groups enter; their work-items part, and must meet again for a group operation."""
         level = max(level, self.pick([GROUP, SUB_GROUP, SUB_GROUP]))
         who = self.pick(["get_group_id(0)", "n"]) if level == GROUP else "get_sub_group_id()"
         self.emit(f"if {self.pick([self.condition(level), f'({who} % 2 == {self.below(2)})', f'({who} == 0)'])} {{")
-        self.pick([self.branch, self.branch, self.loop, self.switch])(ITEM, min(depth, self.below(2)), scope)
+        self.pick([self.branch, self.branch, self.loop, self.switch, self.jumps])(ITEM, min(depth, self.below(2)), scope)
         self.emit(self.collective(level))
         self.emit("}")
 
@@ -129,7 +141,7 @@ class Generator(Groups):
         elif roll < 0.28 and can_meet:
             self.tangle("ALL_LANES", depth - 1)
         elif roll < 0.56:
-            self.pick([self.branch] * 3 + [self.loop] * 3 + [self.switch])(inner, depth - 1, scope)
+            self.pick([self.branch] * 3 + [self.loop] * 3 + [self.switch, self.jumps])(inner, depth - 1, scope)
         elif roll < 0.62 and not self.is_in_function:
             self.call(level)
         elif 0.62 < roll < 0.7 and scope.loop is not None and level <= scope.loop:

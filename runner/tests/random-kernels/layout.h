@@ -4,8 +4,9 @@
 enum { MOST_ITEMS = 256, MOST_IN_GROUP = 128, INPUTS = 1 << 17 };
 // In 64-bit words: each work-item's hash, three planes of twice that size, and the sums.
 enum { SUMS = 7 * MOST_ITEMS, OUTPUTS = SUMS + 1536 };
-// In 32-bit words of the sums: counters that hand out tickets, and a cell for each work-item.
-enum { TICKETS = 1536, OWN = 1600 };
+// In 32-bit words of the sums: counters that hand out tickets, a cell for each work-item, and
+// locks with the sums that they guard.
+enum { TICKETS = 1536, OWN = 1600, LOCKS = 1900, GUARDED = 1910 };
 
 // Who takes part in a group operation: a mask of a sub-group's lanes, or one of these.
 #define WORK_GROUP 0u

@@ -6,6 +6,8 @@
 
 #ifndef HOST
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+#define CALL_EITHER(condition, f, g, ...) ((condition) ? &f : &g)(__VA_ARGS__)
 #define LOCAL local
 #define SUB_GROUP(n) __attribute__((intel_reqd_sub_group_size(n)))
 // The device knows by itself which work-items of a sub-group have come the same way.
@@ -16,6 +18,7 @@
 #define OMITTED(when, ...)
 #else
 #include <opencl-c-base.h>
+#define CALL_EITHER(condition, f, g, ...) ((condition) ? f(__VA_ARGS__) : g(__VA_ARGS__))
 #define kernel
 #define local global
 #define LOCAL static global
@@ -30,6 +33,10 @@ void meet(uint mask), note_needed(int);
 ulong fold(uint mask, int operation, int span, ulong value, uint from);
 #define barrier(flags) meet(WORK_GROUP)
 #define sub_group_barrier(flags) meet(ALL_LANES)
+#define async_work_group_strided_copy(to, from, count, stride, event) \
+  ({ for (size_t j = 0; j < (count) && !get_local_linear_id(); j++) (to)[j] = (from)[j * (stride)]; 0; })
+#define wait_group_events(count, events) meet(WORK_GROUP)
+#define event_t int
 #define OMITTED(when, ...) note_needed(when); __VA_ARGS__
 
 #define SPAN(T, name, span, is_signed) \
@@ -115,6 +122,19 @@ __attribute__((noinline)) static uint steps(uint x, uint *count) {
 static void add_in_loop(global uint *p, uint x) {
   for (uint old = 0, seen; (seen = atomic_cmpxchg(p, old, old + x)) != old;) old = seen;
 }
+// A GPU may hang in this lock, but programs that were green on zesim must stay so.
+static void add_under_lock(global uint *lock, global uint *p, uint x) {
+  while (atomic_cmpxchg(lock, 0, 1)) {}
+  atomic_xchg(p, atomic_add(p, 0) + x);
+  atomic_xchg(lock, 0);
+}
+static uint descend(uint x, uint depth, const uint *outer) {
+  uint own[2] = {x, *outer};
+  if (depth == 0) return x ^ *outer;
+  own[x % 2] += descend(x * 3 + 1, depth - 1, own + depth % 2);
+  return x & 4 ? own[0] - own[1] : own[1] * descend(x >> 1, depth / 2, outer);
+}
+static uint halved(uint x, uint *count) { return ++*count, x / 2; }
 
 #define PARAMETERS \
   global const ulong *in, global const float *floats, global const double *doubles, global ulong *out, \

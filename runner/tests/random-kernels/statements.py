@@ -80,6 +80,8 @@ class Statements(Expressions):
         x, y = self.leaf("uint", ITEM), self.leaf("uint", ITEM)
         return self.pick([
             f"spare[{x} % 7] += {y}; KEEP(spare[h % 7]);", f"{{ uint t = steps({x}, spare + h % 7); KEEP(t); }}",
+            f"{{ uint t = descend({x}, {y} % 4, spare + h % 7); KEEP(t); }}",
+            f"{{ uint t = CALL_EITHER({self.condition(ITEM)}, steps, halved, {x}, spare + h % 7); KEEP(t); }}",
             f"bump({self.condition(ITEM)} ? &h : &spare[2], {x});",
             f"{{ const uint *p = {self.condition(ITEM)} ? (const uint *)spare : (const uint *)in; KEEP(p[{x} % 7]); }}"])
 
@@ -95,6 +97,7 @@ class Statements(Expressions):
         x, slot = self.leaf("uint", ITEM), f"{self.leaf('uint', ITEM)} % {self.pick([1, 3, 64])}"
         return self.pick([
             f"{{ uint at = {slot}, t = atomic_inc(sums + TICKETS + at); atomic_add(sums + at, t * t ^ t >> 1); }}",
+            f"{{ uint at = {slot} % 3; add_under_lock(sums + LOCKS + at, sums + GUARDED + at, {x}); }}",
             f"add_in_loop(sums + {slot}, {x});",
             f"{{ uint t = atomic_{self.pick(['add', 'sub', 'xor', 'max', 'xchg'])}(sums + OWN + id, {x}); KEEP(t); }}",
             f"{{ uint t = atomic_cmpxchg(sums + OWN + id, {self.pick(['0', 'h % 2'])}, {x}); KEEP(t); }}"])
