@@ -5,6 +5,7 @@ mod containers;
 mod docs;
 mod drivers;
 mod findings;
+mod kernel_bugs;
 mod kernels;
 mod loaders;
 mod memory;
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         docs::trials(),
         drivers::trials(),
         findings::trials(),
+        kernel_bugs::trials(),
         kernels::trials(),
         loaders::trials(),
         memory::trials(),

@@ -2,10 +2,13 @@
 """Compares random OpenCL C kernels on zesim with the same source compiled for the processor.
 
 Each kernel runs in seven launch shapes, as scalar and as SIMD code, with and without checks.
+With --check race,uninit,align,usage they must also raise no alarm. With --mutants each lacks one
+barrier or initialisation that the reference has seen to be needed, and a check must find that.
 Needs clang-15, llvm-spirv-15, gcc, and Level Zero's headers and loader.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -19,6 +22,8 @@ import batches
 from batches import Batch, Expected
 
 CODES = ["scalar", "simd"]
+# The share of the mutants that must be caught. An optimiser may turn a bug into something else.
+CAUGHT = 0.95
 
 
 def execute(zesim: str, host: Path, batch: Batch, kernels: list[Expected], code: str, flags: list[str]) -> subprocess.CompletedProcess[str]:
@@ -55,6 +60,20 @@ def compare(args: argparse.Namespace, folder: Path, seeds: range) -> tuple[int, 
     return len(batch.kernels), failed
 
 
+def hunt(args: argparse.Namespace, folder: Path, seeds: range) -> tuple[int, set[str]]:
+    """Returns how many mutants ran, and the names of those that their check missed."""
+    batch, missed = batches.build(folder, seeds, mutants=True), set()
+    mutants = [kernel for kernel in batch.kernels if kernel.check]
+    with tempfile.NamedTemporaryFile() as summary:
+        for mutant in mutants:
+            flags = ["--check", mutant.check, "--summary", summary.name]
+            ran = execute(args.zesim, folder / "host", batch, [mutant], (args.code or [""])[0], flags)
+            if all(report["check"] != mutant.check for report in json.loads(Path(summary.name).read_text())["reports"]):
+                missed.add(mutant.name)
+                print(mutant.name, batch.level, f"was missed by {mutant.check}\n{ran.stderr}", end="", flush=True)
+    return len(mutants), missed
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--zesim", default="zesim", help="the binary to test")
@@ -63,18 +82,19 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="a folder for the sources, modules and results, which later runs reuse")
     parser.add_argument("--code", choices=CODES, action="append", help="run only this code")
     parser.add_argument("--check", metavar="LIST", help="run only with these checks, none of which may speak")
+    parser.add_argument("--mutants", action="store_true", help="take something out of each kernel that has it")
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
         folder = batches.prepare((args.keep or Path(scratch)).resolve())
         parts = batches.split(range(args.seed, args.seed + args.count))
-        outcomes = list(pool.map(lambda seeds: compare(args, folder, seeds), parts))
+        outcomes = list(pool.map(lambda seeds: (hunt if args.mutants else compare)(args, folder, seeds), parts))
     total, failed = sum(count for count, _ in outcomes), [name for _, names in outcomes for name in names]
-    print(f"{total - len(failed)} of {total} kernels agree")
+    print(f"{total - len(failed)} of {total}", "mutants are caught" if args.mutants else "kernels agree")
     if failed:
         seeds = sorted(int(name[1:].split("_")[0]) for name in failed)
         print("failing seeds:", *seeds, f"\nto keep one's source: --seed {seeds[0]} --count 1 --keep FOLDER")
-    return bool(failed)
+    return total == 0 or len(failed) > (1 - CAUGHT) * total * args.mutants
 
 
 if __name__ == "__main__":
