@@ -9,7 +9,7 @@ use crate::ir::{Block, Builder, Flow, Function, IntCC, Type, Value, Variable};
 pub(super) fn add_dispatchers(function: &mut Function, flow: &Flow) {
     let mut builder = Builder::new(take(function));
     demote(&mut builder, flow);
-    let mut regions = vec![flow.order.clone()];
+    let mut regions = vec![Vec::from_iter(builder.func.block_ids())];
     while let Some(region) = regions.pop() {
         for mut circle in circles(&builder.func, &region) {
             let members: FxHashSet<Block> = circle.iter().copied().collect();
