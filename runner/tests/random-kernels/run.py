@@ -28,7 +28,7 @@ CAUGHT = 0.95
 
 def execute(zesim: str, host: Path, batch: Batch, kernels: list[Expected], code: str, flags: list[str]) -> subprocess.CompletedProcess[str]:
     pairs = [word for kernel in kernels for word in (kernel.name, kernel.hash)]
-    command = [zesim, "exec", "--timeout", "10", *flags, "--", str(host), "run", str(batch.reference), str(batch.module), *pairs]
+    command = ["timeout", str(30 + 4 * len(kernels)), zesim, "exec", "--timeout", "10", *flags, "--", str(host), "run", str(batch.reference), str(batch.module), *pairs]
     return subprocess.run(command, capture_output=True, text=True, check=False, env={**os.environ, "ZESIM_CODE": code})
 
 
