@@ -39,7 +39,7 @@ class Generator(Groups):
     def simple(self, level: int) -> None:
         kinds: list[Callable[[int], str]] = [self.assignment] * 4 + [self.output, self.atomic, self.atomic_result]
         kinds += [self.vectors] * 3 * self.has_vector + [self.structs] * 3 * self.has_structs
-        kinds += [self.memory, self.memory, self.table] * self.has_memory
+        kinds += [self.memory, self.memory, self.table] * self.has_memory + [self.array, self.fixed_loops]
         kinds += [self.collective] * 6 * (self.has_groups and level < ITEM)
         self.emit(self.pick(kinds)(level))
 

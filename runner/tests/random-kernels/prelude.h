@@ -100,6 +100,8 @@ ATOMIC(uint, atomic_xor, old ^ x) ATOMIC(uint, atomic_max, max(old, x)) ATOMIC(u
 static uint atomic_cmpxchg(volatile uint *p, uint expected, uint x) { return atomic_xchg(p, *p == expected ? x : *p); }
 #endif
 
+constant uint PRIMES[8] = {2, 3, 5, 7, 11, 13, 17, 19};
+
 typedef union { ulong l[2]; uint i[4]; ushort s[8]; uchar b[16]; } Mixed;
 
 // `max` changes nothing. Debian's translator forgets to saturate a result that a phi takes directly.

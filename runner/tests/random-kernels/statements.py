@@ -101,3 +101,30 @@ class Statements(Expressions):
             f"add_in_loop(sums + {slot}, {x});",
             f"{{ uint t = atomic_{self.pick(['add', 'sub', 'xor', 'max', 'xchg'])}(sums + OWN + id, {x}); KEEP(t); }}",
             f"{{ uint t = atomic_cmpxchg(sums + OWN + id, {self.pick(['0', 'h % 2'])}, {x}); KEEP(t); }}"])
+
+    def array(self, _: int) -> str:
+        """A private array whose address goes nowhere, seen through types of two sizes."""
+        name, ty, other = self.fresh("a"), self.pick(INTEGERS + ["uint2", "uchar4"]), self.pick(INTEGERS)
+        count, element = self.pick([8, 24, 80]), ty.rstrip("24")
+
+        def cell(view: str) -> str:
+            index = self.pick(["j", "j", "h", self.leaf("uint", GROUP), self.leaf("uint", ITEM)])
+            part = self.pick([".x", ".y"]) if view == "own" and element != ty else ""
+            return f"{name}.{view}[({index}) % (sizeof {name}.{view} / sizeof *{name}.{view})]{part}"
+        steps = [f"{cell('own')} = {self.leaf(element, ITEM)};", f"{cell('other')} ^= h;", f"{cell('own')} += {cell('other')};",
+                 f"if {self.condition(ITEM, 0)} {cell('own')} = j;", f"{name}.own[j] = {name}.own[h % {count}];"]
+        return (f"{{ union {{ {ty} own[{count}]; {other} other[{count} * sizeof({ty}) / sizeof({other})]; }} {name} = {{{{1, 2}}}}; "
+                f"_Pragma(\"nounroll\") for (uint j = 0; j < {self.pick(['1', '5', '8', 'n % 8'])}; j++) "
+                f"{{ {' '.join(self.rng.sample(steps, 2))} KEEP64({cell('own')}); KEEP({cell('other')}); }} }}")
+
+    def fixed_loops(self, _: int) -> str:
+        """Short loops, with loads that are the same in each outer turn unless a store comes between."""
+        plane = self.below(len(self.planes))
+        ty, place = self.planes[plane]
+        cell = f"((global {ty} *)(out + {2 * plane + 1} * MOST_ITEMS))[{place}]"
+        inner = self.pick(["int j = 0; j < 3; j++", "uint j = 7; j > 2; j -= 2", "uchar j = 254; j != 2; j++", "long j = -1; j <= 0; j++"])
+        reads = [f"KEEP(((global const {self.pick(INTEGERS)} *)in)[{self.pick(['id', 'id / 2', 'n % 9'])} * 3 + 1 + j]);",
+                 f"KEEP(PRIMES[{self.pick(['h', 'j', 'id'])} & 7]);", f"{{ {ty} t = {cell}; {self.keep('t', ty)} }}"]
+        store = f"{cell} = h % 100;" * self.chance(0.4)
+        return (f"_Pragma(\"nounroll\") for (uint i = 0; i < {self.pick(['2', '40', 'n % 3 + 1', 'id % 3'])}; i++) {{ "
+                f"_Pragma(\"nounroll\") for ({inner}) {{ {' '.join(self.rng.sample(reads, 2))} }} {store} }}")

@@ -8,3 +8,4 @@ mod harness;
 mod lanes;
 mod malformed;
 mod memory;
+mod phases;
