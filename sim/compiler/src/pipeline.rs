@@ -8,7 +8,7 @@ use zesim_control::{Check, Checks};
 use crate::checks::Instrumenter;
 use crate::decode::EntryPoint;
 use crate::error::{BuildError, Result, ensure, error};
-use crate::ir::Function;
+use crate::ir::{Flow, Function};
 use crate::lanes;
 use crate::link::Links;
 use crate::lower::{Shared, graph};
@@ -107,6 +107,7 @@ fn transform(
         [Check::Race, Check::Uninit, Check::Align].iter().any(|&it| variant.checks.has(it));
     let function =
         phase("optimise", function, &mut if keeps_loops { optimise } else { optimise_loops });
+    ensure!(Flow::new(&function).is_reducible(), "{label}: the compiler failed to order its loops");
     check_cuts(&function, label)?;
     let function = phase("check", function, &mut |function| instrumenter.instrument(function));
     let function =

@@ -69,7 +69,10 @@ impl Worker<'_> {
     pub(crate) fn nearest(&self, lane: u64, address: u64) -> Option<Memory> {
         let (frames, top, end) = self.with_context(|it| (it.frames, it.stack_top, it.stack_end));
         if (frames..self.stack).contains(&address) {
-            return in_frame(&self.job.code.artifact.frames[0], self.bundle().frame, lane, address);
+            let own =
+                in_frame(&self.job.code.artifact.frames[0], self.bundle().frame, lane, address);
+            let is_outside = own.as_ref().is_none_or(|it| it.left(address) == 0);
+            return is_outside.then(|| self.of_leader(address)).flatten().or(own);
         }
         if !(self.stack..end).contains(&address) {
             return self.nearest_shared(address);
@@ -91,6 +94,16 @@ impl Worker<'_> {
             start += bytes;
         }
         None
+    }
+
+    /// In SYCL's hierarchical kernels, all work-items read variables of the first through pointers.
+    fn of_leader(&self, address: u64) -> Option<Memory> {
+        let artifact = &self.job.code.artifact;
+        let (start, object) =
+            artifact.frames[0].variables.nearest(self.frames + FRAME_HEADER, address)?;
+        let memory = Memory::Object(start, object.clone());
+        // Without a barrier the pointer cannot have been handed over.
+        (!artifact.cuts.is_empty() && memory.left(address) > 0).then_some(memory)
     }
 
     /// The same, but for private memory.

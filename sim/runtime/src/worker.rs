@@ -34,6 +34,9 @@ pub(crate) struct Partial {
     pub(crate) elsewhere: Option<Place>,
 }
 
+/// The start and size of some memory, and its shadow if it has one.
+type KnownShadow = (u64, u64, Option<Arc<Tracked>>);
+
 #[derive(Default)]
 pub(crate) struct State {
     /// The context's ranges that this launch has filled.
@@ -70,8 +73,8 @@ pub(crate) struct Worker<'a> {
     pub(crate) races: RefCell<Races>,
     /// With `uninit`, the shadow of local and private memory.
     pub(crate) own_shadow: Option<Shadow>,
-    /// The start and size of the memory that was used last, and its shadow if it has one.
-    pub(crate) shadows: RefCell<Vec<(u64, u64, Option<Arc<Tracked>>)>>,
+    /// Those of the memory that was used last.
+    pub(crate) shadows: RefCell<Vec<KnownShadow>>,
 }
 
 impl Worker<'_> {

@@ -47,7 +47,8 @@ fn the_phases_give_their_snapshots(
     }
     let mut trace = Trace { keeps_code: true, ..Trace::default() };
     kernel(&source).compile(&Options::default(), &mut trace).unwrap();
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/kernels/phases/{name}.txt"));
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/kernels/phases/{name}.txt"));
     if std::env::var_os("ZESIM_UPDATE").is_some() {
         std::fs::write(&path, &trace.dump).unwrap();
     }

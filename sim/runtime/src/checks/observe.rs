@@ -26,7 +26,7 @@ impl Worker<'_> {
             let has_shadow = self.job.checks(Check::Uninit)
                 && (range.size == 0 || self.may_be_unset(range.start, is_handed_on));
             let watch =
-                u32::from(is_observed) * WATCH_ACCESSES | u32::from(has_shadow) * WATCH_SHADOW;
+                u32::from(is_observed) * WATCH_ACCESSES + u32::from(has_shadow) * WATCH_SHADOW;
             self.with_context(|context| context.ranges[index].watch = watch);
             self.state.borrow_mut().may_race.push(may_change && self.job.checks(Check::Race));
         }

@@ -227,7 +227,7 @@ mod tests {
             |address, limit| strings[address as usize - 1].bytes().take(limit as usize).collect();
         let arguments = [&[Pointer { address: 1, readable: u64::MAX }], arguments].concat();
         let mut text = Vec::new();
-        let outcome = format(&arguments, &read, &mut text);
+        let outcome = format(&arguments, &read, &mut text).map(drop);
         (String::from_utf8(text).unwrap(), outcome)
     }
 
