@@ -183,6 +183,11 @@ failures:
   - build
   - link
   reason: Symbols are bound by name alone, whatever their type.
+- id: static-link/link-debug-name-clash
+  modes:
+  - build
+  - link
+  reason: A debug name on an earlier private function hides the export of that name.
 - id: static-link/link-duplicate-fn
   modes:
   - build
