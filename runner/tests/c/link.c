@@ -1,6 +1,7 @@
 // Links the SPIR-V files in the arguments, prints the result and the log, and creates `k_imp`.
 #include <level_zero/ze_api.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define TRY(call)                                                 \
   do {                                                            \
@@ -11,6 +12,7 @@
 enum { MAX_INPUTS = 4, MAX_BYTES = 4096 };
 
 int main(int argc, char **argv) {
+  alarm(120);
   static uint8_t files[MAX_INPUTS][MAX_BYTES];
   const uint8_t *inputs[MAX_INPUTS];
   size_t sizes[MAX_INPUTS];

@@ -100,6 +100,8 @@ fn links_statically(loader: &Path) -> Found<()> {
     };
     let mut link = c_program("link", folder.path(), loader, &[])?;
     assert_eq!(tools::ok(link.args(["import-fn", "export-fn"].map(assemble))), "created k_imp\n");
+    // The program is linked to the loader, whose table getters have the same names as ours.
+    assert_eq!(tools::ok(link.env("ZE_ENABLE_LOADER_INTERCEPT", "1")), "created k_imp\n");
 
     let clash = tools::run(link.arg(assemble("export-fn-other")));
     assert_eq!(clash.code, Some(1), "{}", clash.stderr);

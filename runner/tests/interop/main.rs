@@ -9,6 +9,7 @@ mod kernel_bugs;
 mod kernels;
 mod loaders;
 mod memory;
+mod order;
 mod program_manager;
 mod record;
 mod reduce;
@@ -32,6 +33,7 @@ fn main() -> std::process::ExitCode {
         kernels::trials(),
         loaders::trials(),
         memory::trials(),
+        order::trials(),
         program_manager::trials(),
         record::trials(),
         reduce::trials(),

@@ -110,14 +110,14 @@ fn program(name: &'static str, options: &[&str], case: &str) -> Found<Command> {
     Ok(command)
 }
 
-fn passes(command: &mut Command) {
+pub fn passes(command: &mut Command) {
     let Ran { code, stdout, stderr } = tools::run(command);
     let is_quiet = !stderr.contains("zesim: error") && !stderr.contains("zesim: warning");
     assert!(code == Some(0) && stdout == "PASS\n" && is_quiet, "{command:?}\n{stdout}{stderr}");
 }
 
 /// Holds that there is one report, with these words and the lines that are marked `// MARK`.
-fn reports(command: &mut Command, words: &[&str], file: PathBuf, mark: &str) {
+pub fn reports(command: &mut Command, words: &[&str], file: PathBuf, mark: &str) {
     let Ran { code, stdout, stderr } = tools::run(command);
     let output = format!("{command:?}\n{stdout}{stderr}");
     let is_error = words[0].starts_with("error");

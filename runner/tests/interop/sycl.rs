@@ -29,6 +29,7 @@ fn passes_in_every_mode(program: &Program) {
         };
         passes(&mut under(&[]));
         passes(&mut under(&["--force-link"]));
+        passes(&mut under(&["--check", "order,usage"]));
         let layer = ["ZE_ENABLE_VALIDATION_LAYER", "ZE_ENABLE_PARAMETER_VALIDATION"];
         passes(under(&[]).envs(layer.map(|name| (name, "1"))));
     }

@@ -75,6 +75,9 @@ impl Context {
             UnsupportedSize,
             "{size} bytes are more than the device's `max_allocation` of {limit}"
         );
+        if let Some(device) = request.device.filter(|it| it.free_memory() < size as u64) {
+            self.platform.scheduler.wait_for_releases(|| device.free_memory() >= size as u64);
+        }
         self.memory().allocate(request, self.id)
     }
 

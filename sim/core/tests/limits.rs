@@ -100,3 +100,14 @@ fn a_panic_fails_its_command_and_then_the_queue_recovers() {
     assert!(error.message.contains("a bug in zesim"), "{error}");
     run(Operation::call(|| ())).unwrap();
 }
+
+#[test]
+fn an_allocation_waits_for_freed_memory_that_is_kept_for_running_work() {
+    let device = device("minimal");
+    let (context, list) = (Context::new(device.platform.clone()), immediate(&device));
+    let first = allocate(&context, &device, 200 << 20, true).unwrap();
+    let operation = Operation::call(|| std::thread::sleep(Duration::from_millis(50)));
+    list.append(Command { operation, ..Command::default() }).unwrap();
+    context.free(first, FreePolicy::Blocking).unwrap();
+    allocate(&context, &device, 200 << 20, true).unwrap();
+}

@@ -24,11 +24,8 @@ pub(super) struct Conflict {
 
 impl Conflict {
     pub fn finding(mut self, memory: &Memory) -> Option<Finding> {
-        let ids = self.parties.each_ref().map(|party| party.record.id);
         // Which was seen first can depend on timing, so the report does not show it.
-        if ids[0].is_none() || ids[1].is_some() && ids[0] > ids[1] {
-            self.parties.reverse();
-        }
+        self.parties.sort_by_key(|party| party.record.serial);
         let [first, second] = &self.parties;
         let (severity, advice) = self.verdict()?;
         let (first_name, second_name) = (&first.record.name, &second.record.name);
@@ -61,8 +58,8 @@ impl Conflict {
         let talks = second.kind != AccessKind::Free && first.record.talks_to_host.load(Relaxed);
         let doubt = "it is right only if their atomic accesses release and acquire this memory";
         Some(match second_id {
-            None if talks && first.kind == AccessKind::Atomic => return None,
-            None if talks => (Severity::Warning, doubt),
+            // The host's side of a handshake cannot be seen.
+            None if talks => return None,
             None => (Severity::Error, "wait for the command's event or its queue first"),
             Some(_) if self.share_atomics => (Severity::Warning, doubt),
             Some(id)

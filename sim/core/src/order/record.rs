@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 pub(crate) struct Record {
     /// The host has none, nor has a command that only waits and signals.
     pub id: Option<u64>,
+    /// Counts the submissions of all streams. The host comes after them all.
+    pub serial: u64,
     /// Such as `a copy`.
     pub name: Arc<str>,
     pub origin: Option<Stack>,
@@ -22,7 +24,7 @@ pub(crate) struct Record {
 impl Record {
     pub fn new(id: Option<u64>, name: Arc<str>, origin: Option<Stack>) -> Self {
         let (talks_to_host, retired) = (false.into(), u64::MAX.into());
-        Self { id, name, origin, unsignalled_in: None, talks_to_host, retired }
+        Self { id, serial: u64::MAX, name, origin, unsignalled_in: None, talks_to_host, retired }
     }
 
     pub fn retire(&self, tick: u64) {

@@ -253,6 +253,14 @@ impl Scheduler {
         });
     }
 
+    /// Waits until there is `enough`, or no more freed memory can come back by itself.
+    pub fn wait_for_releases(&self, enough: impl Fn() -> bool) {
+        let _ = self.wait(self.0.lock(), None, false, |state| {
+            let is_coming = !state.deferred.is_empty() && state.running + state.ready.len() > 0;
+            if is_coming && !enough() { Poll::Certain } else { Poll::Ready(()) }
+        });
+    }
+
     pub fn freeze(&self) -> Frozen<'_> {
         let (inner, began) = (self.0.lock(), Instant::now());
         // A task that takes longer is in a kernel's own code, where it holds no lock.

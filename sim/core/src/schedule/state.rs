@@ -42,7 +42,7 @@ pub(super) struct State {
     stirred: Vec<u64>,
     pub running: usize,
     pub last_ran: Instant,
-    deferred: VecDeque<Deferred>,
+    pub deferred: VecDeque<Deferred>,
     pub ledger: Option<Ledger>,
     pub shuffle: Option<Shuffle>,
 }
@@ -91,7 +91,8 @@ impl State {
             stream.tasks.end += u64::from(job.task().is_some());
             job.signal.iter().for_each(|signal| signal.state().promises += 1);
             job.waits.reverse();
-            let record = self.ledger.as_mut().map(|ledger| record(ledger, &mut job, earlier.end));
+            let record =
+                self.ledger.as_mut().map(|ledger| record(ledger, &mut job, serial, earlier.end));
             let tick = self.ledger.as_ref().map_or(0, Ledger::tick);
             let forgiven = forgiven.clone();
             stream.entries.push_back(Entry { job, serial, earlier, tick, record, forgiven });
@@ -350,9 +351,10 @@ impl State {
     }
 }
 
-fn record(ledger: &mut Ledger, job: &mut Job, id: u64) -> Arc<Record> {
+fn record(ledger: &mut Ledger, job: &mut Job, serial: u64, id: u64) -> Arc<Record> {
     let name = job.task().map_or_else(|| "a barrier, wait or signal".into(), |task| task.name());
     let mut record = Record::new(job.task().map(|_| id), name, job.origin.take());
+    record.serial = serial;
     record.unsignalled_in = job.execution.filter(|_| job.signal.is_none());
     let record = Arc::new(record);
     job.objects.drain(..).for_each(|object| object.add_user(&record));

@@ -140,3 +140,20 @@ fn a_fault_fails_what_depends_on_it_and_then_the_queue_recovers() {
     ok!(zeCommandListHostSynchronize(list, FOREVER));
     assert_eq!(untouched.read(), [3; 8]);
 }
+
+#[test]
+fn a_kernel_tells_of_its_attributes_and_its_allocations() {
+    let gpu = Gpu::new();
+    let mut text = [0_u8; 99];
+    let mut start = text.as_mut_ptr().cast();
+    let scratch = gpu.kernel(c"scratch");
+    ok!(zeKernelGetSourceAttributes(scratch, &mut 99, &mut start));
+    let expected = c"reqd_work_group_size(4,1,1) work_group_size_hint(4,1,1) vec_type_hint(float4)";
+    assert_eq!(CStr::from_bytes_until_nul(&text).unwrap(), expected);
+
+    let words = gpu.words();
+    let (store, mut count) = (storing(gpu, Words(words.0.wrapping_byte_add(8)), words.0 as u64), 2);
+    let found: ze_kernel_allocation_exp_properties_t =
+        get!(zeKernelGetAllocationPropertiesExp(store, &mut count));
+    assert_eq!((count, found.argIndex, found.base, found.size), (1, 0, words.0 as u64, 64));
+}

@@ -2,6 +2,7 @@
 
 mod chains;
 mod events;
+mod footprints;
 mod graphs;
 mod handshake;
 mod isolated;
