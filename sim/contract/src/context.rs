@@ -27,6 +27,8 @@ pub const SINK_BYTES: usize = 2 << 20;
 /// The first ranges belong to the kernel's arguments, and the rest are a cache.
 pub const RANGES: usize = 512;
 pub const ARGUMENT_RANGES: usize = RANGES / 2;
+/// The last of those only says what to watch of local memory.
+pub const LOCAL_RANGE: usize = ARGUMENT_RANGES - 1;
 
 /// A frame starts with the address of its code and its function's index there.
 pub const FRAME_HEADER: u64 = 128;
@@ -34,6 +36,7 @@ pub const FRAME_HEADER: u64 = 128;
 /// How many turns a loop that may be waiting takes before the next bundle gets one.
 pub const SPINS: u64 = 64;
 
+#[inline]
 pub const fn slot_offset(slot: u32) -> i32 {
     EXCHANGE + slot as i32 * SLOT_BYTES as i32
 }

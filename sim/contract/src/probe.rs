@@ -11,7 +11,7 @@ pub enum Probe {
     Observe {
         access: Access,
         stored: Vec<Piece>,
-        /// The argument range that says whether to make the request, if one does.
+        /// That of its argument, which says whether to make the request unless it is atomic.
         range: Option<usize>,
     },
     /// Scope, semantics.

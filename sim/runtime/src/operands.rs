@@ -21,6 +21,11 @@ impl Run {
         self.size * self.count
     }
 
+    #[inline]
+    pub(crate) fn end(self) -> u64 {
+        self.address.saturating_add(self.bytes())
+    }
+
     /// Each lane and its address.
     pub(crate) fn each(self) -> impl Iterator<Item = (u64, u64)> {
         (0..self.count).map(move |index| (self.first + index, self.address + index * self.size))
@@ -56,26 +61,37 @@ impl Call<'_> {
         self.lanes().next().unwrap_or(0)
     }
 
+    #[inline]
     fn cell<T>(&self, slot: u32, lane: u64) -> *mut T {
         (self.arena.at(slot_offset(slot)) as *mut T).wrapping_add(lane as usize)
     }
 
+    /// An operand as a function of the lane.
     #[inline]
-    pub(crate) fn operand(&self, index: usize, lane: u64) -> u64 {
+    fn column(&self, index: usize) -> impl Fn(u64) -> u64 {
         let Operand { base, constant, stride, vector } = self.request.operands[index];
         // SAFETY: the slots lie in this thread's arena, are aligned, and have room for every lane.
-        let (base, element) = unsafe {
-            let element = vector.map_or(0, |vector| {
+        let base = base
+            .map_or(0, |slot| unsafe { self.cell::<u64>(slot, 0).read() })
+            .wrapping_add(constant);
+        let vector = vector.map(|vector| (vector, self.cell::<u64>(vector.slot, 0)));
+        move |lane| {
+            // SAFETY: as above.
+            let element = vector.map_or(0, |(vector, start)| unsafe {
                 let element = match (vector.bytes, vector.is_signed) {
-                    (8, _) => self.cell::<u64>(vector.slot, lane).read(),
-                    (_, true) => self.cell::<i32>(vector.slot, lane).read() as u64,
-                    (_, false) => self.cell::<u32>(vector.slot, lane).read().into(),
+                    (8, _) => start.add(lane as usize).read(),
+                    (_, true) => start.cast::<i32>().add(lane as usize).read() as u64,
+                    (_, false) => start.cast::<u32>().add(lane as usize).read().into(),
                 };
                 element.wrapping_mul(vector.scale)
             });
-            (base.map_or(0, |slot| self.cell::<u64>(slot, 0).read()), element)
-        };
-        base.wrapping_add(constant).wrapping_add(stride.wrapping_mul(lane)).wrapping_add(element)
+            base.wrapping_add(stride.wrapping_mul(lane)).wrapping_add(element)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn operand(&self, index: usize, lane: u64) -> u64 {
+        self.column(index)(lane)
     }
 
     #[inline]
@@ -84,7 +100,7 @@ impl Call<'_> {
     }
 
     #[inline]
-    fn is_uniform(&self, index: usize) -> bool {
+    pub(crate) fn is_uniform(&self, index: usize) -> bool {
         matches!(self.request.operands[index], Operand { stride: 0, vector: None, .. })
     }
 
@@ -92,16 +108,10 @@ impl Call<'_> {
     #[inline]
     pub(crate) fn is_zero(&self, index: usize) -> bool {
         let lanes = lanes_of(if self.is_uniform(index) { 1 } else { self.mask });
-        lanes.fold(0, |any, lane| any | self.operand(index, lane)) == 0
+        lanes.map(self.column(index)).fold(0, |any, bits| any | bits) == 0
     }
 
     /// For a request whose first operands are an address and a size.
-    #[inline]
-    pub(crate) fn has_one_place(&self) -> bool {
-        self.is_uniform(0) && self.is_uniform(1)
-    }
-
-    /// The same.
     #[inline]
     pub(crate) fn runs(&self, mut visit: impl FnMut(Run)) {
         if self.is_uniform(1) {
@@ -117,29 +127,61 @@ impl Call<'_> {
     #[inline]
     pub(crate) fn runs_of(&self, size: u64, mut visit: impl FnMut(Run)) {
         let Operand { stride, vector, .. } = self.request.operands[0];
-        let mut rest = self.mask;
+        let can_join = size.is_power_of_two() && size <= u32::MAX.into();
+        let (mut rest, mut run) = (self.mask, Run { address: 0, size, first: 0, count: 0 });
+        let is_row = can_join && vector.is_none() && stride == size;
+        let addresses = self.column(0);
         while rest != 0 {
             let first = u64::from(rest.trailing_zeros());
-            let (address, active) =
-                (self.operand(0, first), u64::from((rest >> first).trailing_ones()));
-            let follows =
-                |&index: &u64| self.operand(0, first + index) == address.wrapping_add(index * size);
-            let count = match vector {
-                _ if !size.is_power_of_two() || size > u32::MAX.into() => 1,
-                Some(_) => 1 + (1..active).take_while(follows).count() as u64,
-                None if stride == size => active,
-                None => 1,
-            };
-            visit(Run { address, size, first, count });
+            let count = if is_row { (rest >> first).trailing_ones().into() } else { 1 };
+            let next = Run { address: addresses(first), size, first, count };
             rest &= u64::MAX.unbounded_shl((first + count) as u32);
+            if can_join
+                && run.count > 0
+                && (run.first + run.count, run.end()) == (first, next.address)
+            {
+                run.count += count;
+            } else if let done @ Run { count: 1.., .. } = std::mem::replace(&mut run, next) {
+                visit(done);
+            }
         }
+        if run.count > 0 {
+            visit(run);
+        }
+    }
+
+    /// Of each stretch of lanes that name one address, only the first and the last.
+    #[inline]
+    pub(crate) fn without_repeats(&self) -> Self {
+        let Operand { stride, vector, .. } = self.request.operands[0];
+        let repeats = match (vector, stride) {
+            (None, 0) => {
+                return Self {
+                    mask: self.mask & (1 << self.first_lane() | 1 << self.mask.max(1).ilog2()),
+                    ..*self
+                };
+            }
+            (None, _) => 0,
+            (Some(_), _) => {
+                let (addresses, pairs) = (self.column(0), lanes_of(self.mask & self.mask << 1));
+                pairs.fold(0, |all, lane| {
+                    all | u64::from(addresses(lane) == addresses(lane - 1)) << lane
+                })
+            }
+        };
+        Self { mask: self.mask & !(repeats & repeats >> 1), ..*self }
     }
 
     #[inline]
     pub(crate) fn clear_answers(&self) {
         for &(slot, _) in &self.request.answers {
             // SAFETY: as for the operands.
-            unsafe { self.cell::<[u8; SLOT_BYTES]>(slot, 0).write([0; _]) };
+            unsafe {
+                match self.mask >> 16 {
+                    0 => self.cell::<[u64; 16]>(slot, 0).write([0; _]),
+                    _ => self.cell::<[u8; SLOT_BYTES]>(slot, 0).write([0; _]),
+                }
+            }
         }
     }
 

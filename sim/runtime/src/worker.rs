@@ -57,6 +57,8 @@ pub(crate) struct State {
     pub(crate) may_race: Vec<bool>,
     /// The asynchronous copies that have not been waited for: bundle, request, and who made it.
     pub(crate) open_copies: Vec<(u64, u32, finding::Access)>,
+    /// Every byte of a local variable below this address is set.
+    pub(crate) local_set_below: u64,
     /// For a request and an allocation, the tag of the unset bytes that it reads there.
     pub(crate) tags: FxHashMap<(usize, u64), Tag>,
 }

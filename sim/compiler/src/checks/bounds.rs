@@ -34,9 +34,9 @@ pub(super) fn instrument(function: Function, ranges: &Ranges, caches: &mut usize
             });
             (0, Some(cache))
         };
-        let (valid, cache) = match (&access.provenance, ranges.get(&value)) {
+        let (valid, cache) = match (&access.provenance, ranges.of(&access)) {
             (Provenance::Object(object), _) => (object.size, None),
-            (_, Some(&range)) => (range as u64, None),
+            (_, Some(range)) => (range as u64, None),
             _ => cached(root(function, address)),
         };
         let site = builder.func.new_site(Site { action: Action::Bounds { access, cache }, place });

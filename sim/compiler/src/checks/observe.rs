@@ -67,9 +67,10 @@ impl Observer<'_> {
         let stores = stores.filter(|it| it.address == address && self.checks.has(Check::Race));
         let mut operands = vec![value, address, size, scope, semantics];
         operands.extend(stores.iter().flat_map(|it| &it.insts).map(|&it| function[it].args[2]));
-        let is_optional = !access.is_atomic && access.space != Some(Space::Local);
-        let range = self.ranges.get(&value).copied().filter(|_| is_optional);
-        let is_wanted = range.map(|range| self.pass.is_watched(range, WATCH_ACCESSES));
+        let range = self.ranges.of(&access).filter(|_| access.space != Some(Space::Local));
+        let is_wanted = range
+            .filter(|_| !access.is_atomic)
+            .map(|range| self.pass.is_watched(range, WATCH_ACCESSES));
         let stored = stores.map(|it| it.pieces.clone()).unwrap_or_default();
         self.pass.probe(is_wanted, (Probe::Observe { access, stored, range }, place), &operands);
     }

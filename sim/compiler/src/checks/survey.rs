@@ -1,13 +1,20 @@
 //! Which memory code can reach, so that a launch may leave the rest unwatched.
 
 use rustc_hash::FxHashMap;
-use zesim_contract::context::{ARGUMENT_RANGES, ARGUMENTS};
-use zesim_contract::{ArgumentRange, Provenance, Space, Survey};
+use zesim_contract::context::{ARGUMENTS, LOCAL_RANGE};
+use zesim_contract::{Access, ArgumentRange, Provenance, Space, Survey};
 
-use crate::ir::{Function, Op, Value};
+use crate::ir::{Function, Op};
 
 /// For each access through a pointer among the kernel's arguments, the index of that one's range.
-pub(super) type Ranges = FxHashMap<Value, usize>;
+#[derive(Default)]
+pub(super) struct Ranges(FxHashMap<u32, usize>);
+
+impl Ranges {
+    pub(super) fn of(&self, access: &Access) -> Option<usize> {
+        self.0.get(&access.number).copied()
+    }
+}
 
 pub(super) fn add(survey: &mut Survey, function: &Function) -> Ranges {
     let mut ranges = Ranges::default();
@@ -29,14 +36,14 @@ pub(super) fn add(survey: &mut Survey, function: &Function) -> Ranges {
         };
         let may_be_global = matches!(access.space, None | Some(Space::Global));
         survey.writes_anywhere |= writes && may_be_global && range.is_none();
-        ranges.extend(range.map(|range| (value, range)));
+        ranges.0.extend(range.map(|range| (access.number, range)));
     }
     ranges
 }
 
 fn index_of(all: &mut Vec<ArgumentRange>, range: ArgumentRange) -> Option<usize> {
     all.iter().position(|&known| known == range).or_else(|| {
-        (all.len() < ARGUMENT_RANGES).then(|| all.push(range))?;
+        (all.len() < LOCAL_RANGE).then(|| all.push(range))?;
         Some(all.len() - 1)
     })
 }

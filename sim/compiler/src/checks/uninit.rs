@@ -1,5 +1,6 @@
 //! `uninit`: gives each scalar a shadow, which travels with it through memory, calls and branches.
 
+use zesim_contract::context::LOCAL_RANGE;
 use zesim_contract::{Action, Place, Probe, Space, Use, WATCH_SHADOW, tag};
 
 use super::pass::{Pass, Pieces};
@@ -139,17 +140,17 @@ impl Tracker<'_> {
     }
 
     /// Whether the memory of an access may have unset bytes, unless it always may.
-    fn is_watched(&mut self, access: Value, marker: &Marker) -> Option<Value> {
-        let range =
-            self.ranges.get(&access).filter(|_| marker.access.space != Some(Space::Local))?;
-        Some(self.pass.is_watched(*range, WATCH_SHADOW))
+    fn is_watched(&mut self, marker: &Marker) -> Option<Value> {
+        let is_local = marker.access.space == Some(Space::Local);
+        let range = if is_local { LOCAL_RANGE } else { self.ranges.of(&marker.access)? };
+        Some(self.pass.is_watched(range, WATCH_SHADOW))
     }
 
     /// Gives shadows to all the pieces that an access reads.
     fn read(&mut self, piece: Value) {
         let Pieces { access, address, insts, pieces } = self.pass.pieces(piece);
         let Some(marker) = self.pass.marker(access) else { return };
-        let is_watched = self.is_watched(access, &marker);
+        let is_watched = self.is_watched(&marker);
         let probe = (Probe::ReadShadow(pieces), marker.place);
         let Some(request) = self.pass.probe(is_watched, probe, &[access, address]) else { return };
         let out = &mut self.pass.out;
@@ -176,7 +177,7 @@ impl Tracker<'_> {
 
     fn write(&mut self, Pieces { access, address, pieces, .. }: Pieces, shadows: &[Shadow]) {
         let Some(marker) = self.pass.marker(access) else { return };
-        let is_needed = self.is_watched(access, &marker).map(|is_watched| {
+        let is_needed = self.is_watched(&marker).map(|is_watched| {
             let out = &mut self.pass.out;
             let any_tag = shadows.iter().fold(out.number(I32, 0), |any, it| out.bor(any, it.tag));
             let is_unset = out.test(any_tag);

@@ -60,7 +60,11 @@ impl Worker<'_> {
         let is_system_wide = access.is_atomic
             && call.lanes().any(|lane| call.operand(2, lane) == spirv::Scope::CrossDevice as u64);
         let touched = &mut *self.touched.borrow_mut();
-        call.runs(|run| {
+        // For `usage`, one access of each kind speaks for a whole allocation.
+        let is_whole = |it: usize| self.with_context(|context| context.ranges[it].size != 0);
+        let sampled = range.filter(|&it| !self.job.checks(Check::Order) && is_whole(it));
+        let mask = if sampled.is_some() { call.mask & call.mask.wrapping_neg() } else { call.mask };
+        Call { mask, ..*call }.runs(|run| {
             if !self.is_own(run.address) {
                 touched.add(touch, run.address, run.bytes());
                 if is_system_wide {
@@ -68,14 +72,10 @@ impl Worker<'_> {
                 }
             }
         });
-        // For `usage`, one access of each kind speaks for a whole allocation.
         if let Some(range) =
-            range.filter(|&it| !self.job.checks(Check::Order) && !self.state.borrow().may_race[it])
+            sampled.filter(|&it| !access.is_atomic && !self.state.borrow().may_race[it])
         {
-            self.with_context(|context| {
-                let range = &mut context.ranges[range];
-                range.watch &= if range.size == 0 { u32::MAX } else { !WATCH_ACCESSES };
-            });
+            self.with_context(|context| context.ranges[range].watch &= !WATCH_ACCESSES);
         }
     }
 }

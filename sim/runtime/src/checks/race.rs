@@ -108,9 +108,8 @@ impl Worker<'_> {
         } else {
             // Of reads of one place, two conflict with whatever any would.
             let are_two_enough =
-                !manner.writes && call.has_one_place() && !detector.tells_lanes_apart(&bundle);
-            let ends = call.mask & (1 << call.first_lane() | 1 << call.mask.ilog2());
-            Call { mask: if are_two_enough { ends } else { call.mask }, ..*call }.runs(|run| {
+                !manner.writes && call.is_uniform(1) && !detector.tells_lanes_apart(&bundle);
+            if are_two_enough { call.without_repeats() } else { *call }.runs(|run| {
                 placed(run)
                     .inspect(|&(run, is_local)| detector.access(site, manner, run, is_local));
             });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use zesim_contract::context::LOCAL;
+use zesim_contract::context::{LOCAL, LOCAL_RANGE};
 use zesim_contract::{Artifact, COMPUTED, Piece, Tag, Use, WATCH_SHADOW, tag};
 use zesim_control::finding::{self, AccessKind, Bytes};
 
@@ -162,6 +162,9 @@ impl Worker<'_> {
                 }
             }
         }
+        if self.is_local(call.operand(0, call.first_lane())) {
+            self.review_local_memory();
+        }
     }
 
     #[inline]
@@ -192,6 +195,9 @@ impl Worker<'_> {
             }
             home.shadow().is_some()
         });
+        if self.is_local(address) {
+            self.watch_local_memory(address);
+        }
         let is_for_host = |memory| matches!(memory, Memory::Allocation(it) if it.kind != "device");
         if !is_kept && tag & COMPUTED != 0 && self.nearest_shared(address).is_some_and(is_for_host)
         {
@@ -224,6 +230,31 @@ impl Worker<'_> {
     pub(super) fn unset_local_memory(&self) {
         for (offset, object) in self.job.local.objects() {
             self.forget_contents(self.arena.at(LOCAL) + offset, object.size);
+        }
+        self.watch_local_memory(self.arena.at(LOCAL));
+    }
+
+    /// The byte at this address is unset.
+    fn watch_local_memory(&self, address: u64) {
+        let known = &mut self.state.borrow_mut().local_set_below;
+        *known = address.min(*known);
+        self.with_context(|context| context.ranges[LOCAL_RANGE].watch = WATCH_SHADOW);
+    }
+
+    /// Once all of local memory is set, the code need not ask about it.
+    fn review_local_memory(&self) {
+        let (Some(shadow), known) =
+            (&self.own_shadow, &mut self.state.borrow_mut().local_set_below)
+        else {
+            return;
+        };
+        let first = self.job.local.objects().iter().find_map(|(offset, object)| {
+            let start = self.arena.at(LOCAL) + offset;
+            shadow.first_unset(start.max(*known)..start + object.size)
+        });
+        *known = first.unwrap_or(u64::MAX);
+        if first.is_none() {
+            self.with_context(|context| context.ranges[LOCAL_RANGE].watch = 0);
         }
     }
 

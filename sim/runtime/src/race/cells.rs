@@ -11,6 +11,8 @@ const LARGEST_CELL: u64 = 16;
 /// since then an early and the latest of the others. Each row is empty until it is needed.
 pub(super) struct Page {
     pub(super) shift: u32,
+    /// Whether any of the others has written, as only an atomic one can.
+    pub(super) has_updates: bool,
     pub(super) exclusive: Vec<Record>,
     pub(super) early: Vec<Record>,
     pub(super) latest: Vec<Record>,
@@ -35,13 +37,13 @@ impl Page {
     }
 }
 
-/// Writes a cell of a row that may still be empty.
+/// A row that is about to be written.
 #[inline]
-pub(super) fn put(row: &mut Vec<Record>, shift: u32, index: usize, record: Record) {
+pub(super) fn filled(row: &mut Vec<Record>, shift: u32) -> &mut [Record] {
     if row.is_empty() {
-        row.resize((PAGE >> shift) as usize, Record::default());
+        *row = vec![Record::default(); (PAGE >> shift) as usize];
     }
-    row[index] = record;
+    row
 }
 
 #[derive(Default)]
@@ -59,7 +61,13 @@ impl Cells {
         if last.0 != number {
             let index = self.indexes.entry(number).or_insert_with(|| {
                 let (exclusive, early, latest) = Default::default();
-                self.pages.push(Page { shift: LARGEST_CELL.ilog2(), exclusive, early, latest });
+                self.pages.push(Page {
+                    shift: LARGEST_CELL.ilog2(),
+                    has_updates: false,
+                    exclusive,
+                    early,
+                    latest,
+                });
                 self.pages.len() as u32 - 1
             });
             *last = (number, *index);

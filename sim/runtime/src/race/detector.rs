@@ -1,8 +1,10 @@
 //! Compares each access with those that its bytes remember.
 
+use std::ops::Range;
+
 use zesim_contract::{Barrier, Bundle};
 
-use super::cells::{Cells, PAGE, put};
+use super::cells::{Cells, PAGE, Page, filled};
 use super::order::Order;
 use super::record::{LAST_TICK, Manner, Record, Scope};
 use crate::operands::Run;
@@ -11,7 +13,7 @@ use crate::operands::Run;
 pub(crate) struct Conflict {
     pub(crate) old: Record,
     pub(crate) new: Record,
-    pub(crate) bytes: std::ops::Range<u64>,
+    pub(crate) bytes: Range<u64>,
     /// The narrowest scope that holds both work-items.
     pub(crate) distance: Scope,
 }
@@ -54,8 +56,7 @@ impl Horizon {
 
     #[inline]
     fn is_settled(self, old: Record, new: Record) -> bool {
-        let are_reads = !(old.manner().writes || new.manner().writes);
-        self.is_gone(old) || are_reads || self.is_plainly_ordered(old, new)
+        self.is_gone(old) || old.agrees_with(new) || self.is_plainly_ordered(old, new)
     }
 }
 
@@ -128,40 +129,68 @@ impl Detector {
         let first = Record::new(order.tick, site, run.first, manner);
         // A run of several has a size that is a power of two.
         let item_shift = if run.count > 1 { run.size.trailing_zeros() } else { u64::BITS - 1 };
-        let (mut address, end) = (run.address, run.address.saturating_add(run.bytes()));
-        while address < end {
+        let mut address = run.address;
+        while address < run.end() {
             let page = self.cells.page(address, &mut self.last_pages[site]);
             page.fit(run.address | run.size);
-            let (shift, stop) = (page.shift, end.min((address | (PAGE - 1)).saturating_add(1)));
-            while address < stop {
-                let index = ((address % PAGE) >> shift) as usize;
-                let new = first.by_later((address - run.address) >> item_shift);
-                let olds @ [_, early, _] = [&page.exclusive, &page.early, &page.latest]
-                    .map(|row| row.get(index).copied().unwrap_or_default());
-                if !olds.iter().all(|&old| horizon.is_settled(old, new)) {
-                    let bytes = address..address + (1 << shift);
-                    self.conflicts.extend(conflict(order, horizon, olds, new, bytes));
-                }
-                if manner.is_exclusive() {
-                    put(&mut page.exclusive, shift, index, new);
-                    for row in [&mut page.early, &mut page.latest] {
-                        row.get_mut(index).into_iter().for_each(|it| *it = Record::default());
-                    }
-                } else {
-                    // A work-item's plain read and its atomic update conflict with different things.
-                    let stands_for_early = horizon.is_gone(early)
-                        || horizon.is_plainly_ordered(early, new)
-                            && (early.has_manner_of(new) || !early.has_maker_of(new));
-                    put(
-                        if stands_for_early { &mut page.early } else { &mut page.latest },
-                        shift,
-                        index,
+            let (shift, stop) =
+                (page.shift, run.end().min((address | (PAGE - 1)).saturating_add(1)));
+            let (start, skipped) = (((address % PAGE) >> shift) as usize, address - run.address);
+            let cells = start..start + ((stop - address) >> shift) as usize;
+            let news =
+                (0..).map(|index: u64| first.by_later((skipped + (index << shift)) >> item_shift));
+            let are_settled = |row: &[Record]| {
+                let olds = row.get(cells.clone()).unwrap_or_default();
+                olds.iter().zip(news.clone()).all(|(&old, new)| horizon.is_settled(old, new))
+            };
+            let are_reads = !(manner.writes || page.has_updates);
+            if !(are_settled(&page.exclusive)
+                && (are_reads || are_settled(&page.early) && are_settled(&page.latest)))
+            {
+                for ((index, new), at) in
+                    cells.clone().zip(news.clone()).zip((address..).step_by(1 << shift))
+                {
+                    let olds = [&page.exclusive, &page.early, &page.latest]
+                        .map(|row| row.get(index).copied().unwrap_or_default());
+                    self.conflicts.extend(conflict(
+                        order,
+                        horizon,
+                        olds,
                         new,
-                    );
+                        at..at + (1 << shift),
+                    ));
                 }
-                address += 1 << shift;
             }
+            remember(page, cells, news, horizon, manner);
+            address = stop;
         }
+    }
+}
+
+#[inline]
+fn remember(
+    page: &mut Page,
+    cells: Range<usize>,
+    news: impl Iterator<Item = Record>,
+    horizon: Horizon,
+    manner: Manner,
+) {
+    if manner.is_exclusive() {
+        let exclusive = &mut filled(&mut page.exclusive, page.shift)[cells.clone()];
+        exclusive.iter_mut().zip(news).for_each(|(cell, new)| *cell = new);
+        for row in [&mut page.early, &mut page.latest] {
+            row.get_mut(cells.clone()).into_iter().for_each(|it| it.fill(Record::default()));
+        }
+        return;
+    }
+    page.has_updates |= manner.writes;
+    let early = &mut filled(&mut page.early, page.shift)[cells.clone()];
+    for ((early, index), new) in early.iter_mut().zip(cells).zip(news) {
+        // A work-item's plain read and its atomic update conflict with different things.
+        let is_outdated = horizon.is_gone(*early)
+            || horizon.is_plainly_ordered(*early, new)
+                && (early.has_manner_of(new) || !early.has_maker_of(new));
+        *if is_outdated { early } else { &mut filled(&mut page.latest, page.shift)[index] } = new;
     }
 }
 
@@ -172,7 +201,7 @@ fn conflict(
     horizon: Horizon,
     olds: [Record; 3],
     new: Record,
-    bytes: std::ops::Range<u64>,
+    bytes: Range<u64>,
 ) -> Option<Conflict> {
     let unordered =
         olds.into_iter().filter(|&old| !horizon.is_settled(old, new)).filter_map(|old| {

@@ -87,6 +87,12 @@ impl Record {
         }
     }
 
+    /// Whether both only read, or both are atomic for the whole device.
+    #[inline]
+    pub(super) fn agrees_with(self, other: Self) -> bool {
+        (self.0 | other.0) & 4 == 0 || self.0 & other.0 & 3 == Scope::Device as u64
+    }
+
     #[inline]
     pub(super) fn has_manner_of(self, other: Self) -> bool {
         (self.0 ^ other.0).trailing_zeros() >= MANNER_BITS
