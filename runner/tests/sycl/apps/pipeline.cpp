@@ -87,7 +87,8 @@ void budget(sycl::queue &q) {
   namespace info = sycl::info::device;
   sycl::device device = q.get_device();
   CHECK(device.get_info<info::max_compute_units>() > 0);
-  CHECK(!device.has(sycl::aspect::ext_intel_legacy_image));
+  CHECK(device.has(sycl::aspect::ext_intel_legacy_image) ==
+        (device.get_info<info::image2d_max_width>() > 0));
   CHECK(!sycl::malloc_device(2 * device.get_info<info::global_mem_size>(), q));
   CHECK(device.get_info<sycl::ext::intel::info::device::free_memory>() <=
         device.get_info<info::global_mem_size>());

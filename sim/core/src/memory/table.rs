@@ -95,9 +95,10 @@ impl Table {
 
     /// The part of a range around `address` that no allocation has. None must have `address`.
     pub fn free_around(&self, address: usize, range: Range<usize>) -> Range<usize> {
-        let footprint = |(_, entry): (_, &Box<Entry>)| entry.backing.block.footprint();
-        let below = self.entries.range(..address).next_back().map(footprint);
-        let above = self.entries.range(address..).next().map(footprint);
+        let neighbours =
+            [self.entries.range(..address).next_back(), self.entries.range(address..).next()];
+        let [below, above] =
+            neighbours.map(|it| it.map(|(_, entry)| entry.backing.block.footprint()));
         let start = below.map_or(range.start, |below| below.end.max(range.start));
         start..above.map_or(range.end, |above| above.start.min(range.end))
     }
