@@ -102,6 +102,7 @@ fn links_statically(loader: &Path) -> Found<()> {
     assert_eq!(tools::ok(link.args(["import-fn", "export-fn"].map(assemble))), "created k_imp\n");
     // The program is linked to the loader, whose table getters have the same names as ours.
     assert_eq!(tools::ok(link.env("ZE_ENABLE_LOADER_INTERCEPT", "1")), "created k_imp\n");
+    link.env_remove("ZE_ENABLE_LOADER_INTERCEPT");
 
     let clash = tools::run(link.arg(assemble("export-fn-other")));
     assert_eq!(clash.code, Some(1), "{}", clash.stderr);
