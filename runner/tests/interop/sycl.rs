@@ -14,7 +14,9 @@ pub fn trials() -> Vec<Trial> {
     for folder in ["corpus", "apps"] {
         trials.extend(sycl_corpus::recipes(folder).into_iter().map(|(name, _)| {
             trial(format!("sycl::{folder}::{name}"), move || {
-                passes_in_every_mode(&sycl_corpus::build(folder, &name)?);
+                // The code that DPC++ makes for a hierarchical kernel has races of equal values.
+                let checks = if name == "imaging" { "all,-leak,-race" } else { "all,-leak" };
+                passes_in_every_mode(&sycl_corpus::build(folder, &name)?, checks);
                 Ok(())
             })
         }));
@@ -22,14 +24,14 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn passes_in_every_mode(program: &Program) {
+fn passes_in_every_mode(program: &Program, checks: &str) {
     for adapter in ["v1", "v2"] {
         let under = |options: &[&str]| {
             program.under_zesim(["exec", "--adapter", adapter].iter().chain(options))
         };
         passes(&mut under(&[]));
         passes(&mut under(&["--force-link"]));
-        passes(&mut under(&["--check", "order,usage"]));
+        passes(&mut under(&["--check", checks]));
         let layer = ["ZE_ENABLE_VALIDATION_LAYER", "ZE_ENABLE_PARAMETER_VALIDATION"];
         passes(under(&[]).envs(layer.map(|name| (name, "1"))));
     }

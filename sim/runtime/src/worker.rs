@@ -34,6 +34,14 @@ pub(crate) struct Partial {
     pub(crate) elsewhere: Option<Place>,
 }
 
+#[derive(Default)]
+pub(crate) struct Watched {
+    /// Whether `race` must see the accesses.
+    pub(crate) may_race: bool,
+    /// Whether `usage` has been given a read, a write and an atomic access.
+    pub(crate) has_sample: [bool; 3],
+}
+
 /// The start and size of some memory, and its shadow if it has one.
 type KnownShadow = (u64, u64, Option<Arc<Tracked>>);
 
@@ -53,8 +61,8 @@ pub(crate) struct State {
     pub(crate) entries: Vec<Entry>,
     /// For each site and kind of fault, its index in `entries`.
     pub(crate) known: FxHashMap<(usize, u64), usize>,
-    /// For each argument range, whether `race` must see the accesses through it.
-    pub(crate) may_race: Vec<bool>,
+    /// One for each argument range.
+    pub(crate) watched: Vec<Watched>,
     /// The asynchronous copies that have not been waited for: bundle, request, and who made it.
     pub(crate) open_copies: Vec<(u64, u32, finding::Access)>,
     /// Every byte of a local variable below this address is set.

@@ -8,26 +8,58 @@ use super::propagate::{Rules, Shadow, shadow_type};
 use super::survey::Ranges;
 use crate::ir::Type::{I32, Void};
 use crate::ir::{Block, End, Flow, Function, Marker, Op, Update, Value, Values};
+use crate::optimise::optimise;
 
 /// A call passes each scalar, its unset bits and its tag in turn.
 const PASSED: u32 = 3;
 
 pub(super) fn instrument(function: Function, ranges: &Ranges) -> Function {
     let (order, shadows) = (Flow::new(&function).order, vec![None; function.insts.len()]);
-    let mut tracker = Tracker { pass: Pass::new(function), ranges, shadows };
+    let is_doubtful = doubtful_values(&function, &order);
+    let mut tracker = Tracker { pass: Pass::new(function), ranges, shadows, is_doubtful };
     order.iter().for_each(|&block| tracker.add_parameters(block));
     for &block in &order {
         tracker.pass.open(block).into_iter().for_each(|value| tracker.instruction(value));
         tracker.end(block);
     }
-    // Many of the new parameters are only ever given shadows that are clear.
-    crate::optimise::optimise(tracker.pass.out.func)
+    // Most of what the rules build is never used.
+    optimise(tracker.pass.out.func)
+}
+
+/// Whether each value can have unset bits. No other parameter is given a shadow.
+fn doubtful_values(function: &Function, order: &[Block]) -> Vec<bool> {
+    let mut users = vec![Values::new(); function.insts.len()];
+    for data in order.iter().map(|&block| &function.blocks[block]) {
+        for &user in &data.insts {
+            function[user].args.iter().for_each(|&arg| users[arg].push(user));
+        }
+        for edge in data.end.edges() {
+            let params = &function.blocks[edge.to].params;
+            edge.args.iter().zip(params).for_each(|(&arg, &param)| users[arg].push(param));
+        }
+    }
+    let is_source = |op| {
+        matches!(
+            op,
+            Op::Unset(_) | Op::Load { .. } | Op::Atomic(_) | Op::Argument(_) | Op::Answer(_)
+        )
+    };
+    let all = (0..).map(Value).zip(&function.insts);
+    let mut pending: Vec<Value> = all.filter(|it| is_source(it.1.op)).map(|it| it.0).collect();
+    let mut is_doubtful = vec![false; function.insts.len()];
+    while let Some(value) = pending.pop() {
+        if !std::mem::replace(&mut is_doubtful[value], true) {
+            pending.extend(&users[value]);
+        }
+    }
+    is_doubtful
 }
 
 struct Tracker<'a> {
     pass: Pass,
     ranges: &'a Ranges,
     shadows: Vec<Option<Shadow>>,
+    is_doubtful: Vec<bool>,
 }
 
 impl Tracker<'_> {
@@ -57,7 +89,8 @@ impl Tracker<'_> {
     }
 
     fn add_parameters(&mut self, block: Block) {
-        for param in self.pass.out.block_params(block).to_vec() {
+        let params = self.pass.out.block_params(block).iter().copied();
+        for param in params.filter(|&it| self.is_doubtful[it]).collect::<Values>() {
             let [bits, tag] = [shadow_type(self.pass.out.type_of(param)), I32]
                 .map(|ty| self.pass.out.append_block_param(block, ty));
             self.shadows[param] = Some(Shadow::new(bits, tag));
@@ -67,7 +100,10 @@ impl Tracker<'_> {
     fn end(&mut self, block: Block) {
         let mut end = std::mem::take(&mut self.pass.out.func.blocks[block].end);
         for edge in end.edges_mut() {
-            edge.args.extend(self.shadows(&edge.args).iter().flat_map(|it| [it.bits, it.tag]));
+            let passed = edge.args.iter().zip(self.pass.out.block_params(edge.to));
+            let doubtful: Values =
+                passed.filter(|it| self.is_doubtful[*it.1]).map(|it| *it.0).collect();
+            edge.args.extend(self.shadows(&doubtful).iter().flat_map(|it| [it.bits, it.tag]));
         }
         if let End::Return(values) = &mut end {
             *values = self.with_shadows(values);

@@ -4,6 +4,7 @@
 //! it would never give the lock back. So the code up to the release is made a part of the loop, by
 //! an edge back to the header that is never taken.
 
+use std::cmp::Reverse;
 use std::mem::offset_of;
 
 use rustc_hash::FxHashSet;
@@ -62,21 +63,27 @@ pub(super) fn enclose_critical_sections(function: &mut Function) {
             }
         }
     }
-    // One edge from each block, to the outermost header, whose loop then holds the others.
-    sections.sort_by_key(|&(block, _, header)| (block, nest.step_of[header]));
-    sections.dedup_by_key(|section| section.0);
+    // A block's edges go to the latest header first, so that its loop lies inside the others.
+    sections.sort_by_key(|&(block, _, header)| (block, Reverse(nest.step_of[header])));
+    sections.dedup();
     let mut builder = Builder::new(std::mem::take(function));
-    for (block, release, header) in sections {
-        let after = builder.create_block();
+    for of_block in sections.chunk_by(|x, y| x.0 == y.0) {
+        let (block, release, _) = of_block[0];
         let data = &mut builder.func.blocks[block];
         let (insts, end) = (data.insts.split_off(release + 1), std::mem::take(&mut data.end));
-        builder.func.blocks[after].place = builder.func.blocks[block].place.clone();
-        (builder.func.blocks[after].insts, builder.func.blocks[after].end) = (insts, end);
+        let place = data.place.clone();
         builder.switch_to_block(block);
-        let dimensions = builder.field(offset_of!(Context, dimensions));
-        let never = builder.compare_imm(IntCC::Equal, dimensions, 0);
-        let unchanged = builder.block_params(header).to_vec();
-        builder.brif(never, header, &unchanged, after, &[]);
+        for &(_, _, header) in of_block {
+            let (after, dimensions) =
+                (builder.create_block(), builder.field(offset_of!(Context, dimensions)));
+            let never = builder.compare_imm(IntCC::Equal, dimensions, 0);
+            let unchanged = builder.block_params(header).to_vec();
+            builder.brif(never, header, &unchanged, after, &[]);
+            builder.switch_to_block(after);
+            builder.func.blocks[after].place = place.clone();
+        }
+        let last = builder.current_block();
+        (builder.func.blocks[last].insts, builder.func.blocks[last].end) = (insts, end);
     }
     *function = builder.func;
 }

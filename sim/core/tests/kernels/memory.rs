@@ -292,11 +292,20 @@ fn atomics_lose_no_update(#[case] instruction: &str, #[case] expected: i32) {
     Run::new(1, ITEMS).expect(&local, |_| expected as u32);
 }
 
-#[test]
-fn a_lock_made_of_compare_exchange_excludes() {
-    let source = "
+#[rstest]
+#[case::alone("OpBranch %take")]
+#[case::after_another_loop_that_waits(
+    "OpBranch %wait
+    %wait = OpLabel
+    %flag = OpAtomicLoad %u32 %in %c1 %c0
+    %is_up = OpINotEqual %bool %flag %c0
+    OpBranchConditional %is_up %take %wait"
+)]
+fn a_lock_made_of_compare_exchange_excludes(#[case] start: &str) {
+    let source = format!(
+        "
         %count = OpPtrAccessChain %global %out %c1
-        OpBranch %take
+        {start}
         %take = OpLabel
         %held = OpAtomicCompareExchange %u32 %out %c1 %c2 %c0 %c1 %c0
         %won = OpIEqual %bool %held %c0
@@ -305,11 +314,11 @@ fn a_lock_made_of_compare_exchange_excludes() {
         %old = OpLoad %u32 %count
         %new = OpIAdd %u32 %old %c1
         OpStore %count %new
-        %was = OpAtomicExchange %u32 %out %c1 %c4 %c0";
-    assert_eq!(Run::new(64, 64).launch(&kernel(source)).unwrap()[..2], [0, ITEMS]);
+        %was = OpAtomicExchange %u32 %out %c1 %c4 %c0"
+    );
+    assert_eq!(Run::new(64, 64).launch(&kernel(&source)).unwrap()[..2], [0, ITEMS]);
 }
 
-/// With more counters than a worker keeps sums for, some additions wait and some do not.
 #[rstest]
 #[case::narrow("%old = OpAtomicIAdd %u32 %cell %c1 %c0 %x")]
 #[case::wide(

@@ -6,7 +6,7 @@ use zesim_control::Check;
 
 use crate::footprint::Touch;
 use crate::operands::Call;
-use crate::worker::Worker;
+use crate::worker::{Watched, Worker};
 
 impl Worker<'_> {
     /// Sets what is wanted of each argument's range. `is_lost` says that code may write through an
@@ -28,7 +28,8 @@ impl Worker<'_> {
             let watch =
                 u32::from(is_observed) * WATCH_ACCESSES + u32::from(has_shadow) * WATCH_SHADOW;
             self.with_context(|context| context.ranges[index].watch = watch);
-            self.state.borrow_mut().may_race.push(may_change && self.job.checks(Check::Race));
+            let may_race = may_change && self.job.checks(Check::Race);
+            self.state.borrow_mut().watched.push(Watched { may_race, ..Watched::default() });
         }
     }
 
@@ -57,13 +58,24 @@ impl Worker<'_> {
             AccessKind::Read if !access.is_atomic => Touch::Read,
             _ => Touch::Atomic,
         };
+        // For `usage`, one access of each kind speaks for a whole allocation.
+        let is_whole = |it: usize| self.with_context(|context| context.ranges[it].size != 0);
+        let mut mask = call.mask;
+        if let Some(range) =
+            range.filter(|&it| mask != 0 && !self.job.checks(Check::Order) && is_whole(it))
+        {
+            let watched = &mut self.state.borrow_mut().watched[range];
+            if !(access.is_atomic || watched.may_race) {
+                self.with_context(|context| context.ranges[range].watch &= !WATCH_ACCESSES);
+            }
+            if std::mem::replace(&mut watched.has_sample[touch as usize], true) {
+                return;
+            }
+            mask &= mask.wrapping_neg();
+        }
         let is_system_wide = access.is_atomic
             && call.lanes().any(|lane| call.operand(2, lane) == spirv::Scope::CrossDevice as u64);
         let touched = &mut *self.touched.borrow_mut();
-        // For `usage`, one access of each kind speaks for a whole allocation.
-        let is_whole = |it: usize| self.with_context(|context| context.ranges[it].size != 0);
-        let sampled = range.filter(|&it| !self.job.checks(Check::Order) && is_whole(it));
-        let mask = if sampled.is_some() { call.mask & call.mask.wrapping_neg() } else { call.mask };
         Call { mask, ..*call }.runs(|run| {
             if !self.is_own(run.address) {
                 touched.add(touch, run.address, run.bytes());
@@ -72,10 +84,5 @@ impl Worker<'_> {
                 }
             }
         });
-        if let Some(range) =
-            sampled.filter(|&it| !access.is_atomic && !self.state.borrow().may_race[it])
-        {
-            self.with_context(|context| context.ranges[range].watch &= !WATCH_ACCESSES);
-        }
     }
 }
