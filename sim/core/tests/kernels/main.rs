@@ -8,4 +8,5 @@ mod harness;
 mod lanes;
 mod malformed;
 mod memory;
+mod panics;
 mod phases;
