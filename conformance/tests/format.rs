@@ -146,7 +146,7 @@ fn every_case_survives_being_written() {
 
 #[test]
 fn a_damaged_case_never_panics() {
-    let mut random = fastrand::Rng::with_seed(131);
+    let mut random = fastrand::Rng::with_seed(132);
     for case in built_in().iter().step_by(4) {
         let mut bytes = fs::read(&case.path).unwrap();
         for _ in 0..4 {
@@ -165,7 +165,7 @@ fn every_rule_has_a_case_of_its_class() {
     let rows = list.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` | "));
     let class = |rest: &str| if rest.starts_with("spec") { Class::Spec } else { Class::Advisory };
     let rules: BTreeMap<_, _> = rows.map(|(rule, rest)| (rule, class(rest))).collect();
-    assert_eq!(rules.len(), 131);
+    assert_eq!(rules.len(), 132);
 
     let (cases, mut covered) = (built_in(), BTreeSet::new());
     for case in &cases {

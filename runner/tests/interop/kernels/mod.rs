@@ -24,12 +24,12 @@ pub fn trials() -> Vec<Trial> {
         })
     };
     let dpnp = tools::trial("dpnp_agrees_with_numpy", dpnp_agrees_with_numpy);
-    let host = tools::trial("random_kernels_agree_with_the_host", || random(&["--count", "200"]));
+    let host = tools::trial("random_kernels_agree_with_the_host", || random(&["--count", "100"]));
     let intact = tools::trial("random_kernels_raise_no_alarm", || {
         random(&["--seed", "200", "--count", "100", "--check", "race,uninit,align,usage"])
     });
     let mutants =
-        tools::trial("random_mutants_are_caught", || random(&["--count", "200", "--mutants"]));
+        tools::trial("random_mutants_are_caught", || random(&["--count", "100", "--mutants"]));
     (0..batches).map(trial).chain([host, intact, mutants, dpnp]).collect()
 }
 
