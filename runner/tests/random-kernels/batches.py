@@ -60,6 +60,8 @@ def build_module(source: Path, level: str, module: Path) -> None:
     text, bitcode = source.with_suffix(".ll"), source.with_suffix(".bc")
     # The closed form of a loop's sum can need 65 bits.
     options = [level, "-fno-slp-vectorize", "-fno-vectorize", "-mllvm", "-replexitval=never"]
+    # LLVM 15 merges equal sub-group operations from the two arms of a branch, which changes who takes part.
+    options += ["-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-simplifycfg-hoist-common=false"]
     call(*CLANG, "-target", "spir64", *options, "-S", "-emit-llvm", source, "-o", text)
     # Debian's translator cannot take `freeze` or a switch on less than a byte, and drops the sign of an `i1`.
     code = re.sub(r"= freeze (<.*?>|\w+) ([^,\n]+)", r"= bitcast \1 \2 to \1", text.read_text())

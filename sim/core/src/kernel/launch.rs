@@ -77,6 +77,10 @@ impl Launch {
         })
     }
 
+    pub(crate) fn pointers(&self) -> impl Iterator<Item = usize> {
+        self.kernel.pointers(self.arguments.iter().map(Some)).map(|(_, address)| address)
+    }
+
     /// Every word of the arguments that could be a pointer, also within structures.
     pub(crate) fn words(&self) -> impl Iterator<Item = usize> {
         let words = self.arguments.iter().flat_map(|argument| match argument {

@@ -13,6 +13,10 @@ pub(crate) trait Task: Send + Sync {
     fn name(&self) -> Arc<str>;
     /// What it may touch, as far as can be told before it runs.
     fn reach(&self) -> Vec<Touch>;
+    /// The same without guesses, for when a wrong one would be a false alarm.
+    fn sure_reach(&self) -> Vec<Touch> {
+        self.reach()
+    }
     /// There is a trace to fill under the `order` check.
     fn run(&self, trace: Option<&mut Trace>) -> Result<()>;
 

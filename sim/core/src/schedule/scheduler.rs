@@ -218,8 +218,9 @@ impl Scheduler {
     /// The name of an unfinished command that has a pointer into the allocation.
     pub fn user_of(&self, allocation: &AllocationInfo) -> Option<Arc<str>> {
         let inner = self.0.lock();
-        let mut entries = inner.state.streams.values().flat_map(|stream| &stream.entries);
-        Some(entries.find(|entry| names(&entry.job, allocation))?.job.task()?.name())
+        let entries = inner.state.streams.values().flat_map(|stream| &stream.entries);
+        let mut tasks = entries.filter_map(|entry| entry.job.task());
+        Some(tasks.find(|task| starts_in(&task.sure_reach(), allocation))?.name())
     }
 
     /// Drops `release` once all work that has been submitted has ended, since a kernel may reach the
@@ -271,9 +272,12 @@ impl Scheduler {
     }
 }
 
-fn names(job: &Job, AllocationInfo { address, size, .. }: &AllocationInfo) -> bool {
-    let inside = |touch: &Touch| (*address..address + size).contains(&touch.span().start);
-    job.task().is_some_and(|task| task.reach().iter().any(inside))
+fn starts_in(reach: &[Touch], allocation: &AllocationInfo) -> bool {
+    reach.iter().any(|touch| allocation.range().contains(&touch.span().start))
+}
+
+fn names(job: &Job, allocation: &AllocationInfo) -> bool {
+    job.task().is_some_and(|task| starts_in(&task.reach(), allocation))
 }
 
 impl State {

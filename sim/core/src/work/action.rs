@@ -103,12 +103,23 @@ impl Task for Placed {
     }
 
     fn reach(&self) -> Vec<Touch> {
-        let extents = self.action.extents().into_iter();
-        let mut reach = Vec::from_iter(extents.map(|(kind, at, size)| Touch::new(kind, at, size)));
+        let mut reach = self.sure_reach();
         if let Action::Launch(launch) = &*self.action {
             let memory = &self.home.platform().memory;
             let pointers = launch.words().filter(|&word| memory.is_near_allocation(word));
             reach.extend(pointers.map(|word| Touch::new(Write, word, 1)));
+        }
+        reach
+    }
+
+    /// A structure's padding may hold a stale pointer, so only pointer parameters count.
+    fn sure_reach(&self) -> Vec<Touch> {
+        let extents = self.action.extents().into_iter();
+        let mut reach = Vec::from_iter(extents.map(|(kind, at, size)| Touch::new(kind, at, size)));
+        if let Action::Launch(launch) = &*self.action {
+            let memory = &self.home.platform().memory;
+            let pointers = launch.pointers().filter(|&at| memory.is_near_allocation(at));
+            reach.extend(pointers.map(|at| Touch::new(Write, at, 1)));
         }
         reach
     }
