@@ -12,7 +12,6 @@ units_per_core: 8
 threads_per_unit: 8
 clock_mhz: 2850
 power_watts: 190
-default_sub_group_size: 32
 memory_access:
   host: [rw, atomic]
   device: [rw, atomic]

@@ -1,20 +1,20 @@
-# A lenient GPU of no particular architecture. Other profiles start from this one.
+# A lenient GPU that libraries take for a small Ponte Vecchio. Other profiles start from this one.
 version: 1
 devices: 1
 name: zesim GPU simulator
-architecture: unknown
+architecture: pvc
 integrated: false
 fp16: true
 fp64: true
 images: true
 sub_devices: 0
-compute_units: 8
+compute_units: 64
 units_per_core: 8
 threads_per_unit: 8
 clock_mhz: 1000
 power_watts: 100
 sub_group_sizes: [8, 16, 32]
-default_sub_group_size: 16
+default_sub_group_size: 32
 max_group_size: 1024
 local_memory: 64 KiB
 memory: 8 GiB

@@ -10,7 +10,6 @@ units_per_core: 16
 threads_per_unit: 8
 clock_mhz: 2400
 power_watts: 225
-default_sub_group_size: 32
 memory_access:
   host: [rw]
   device: [rw, atomic]

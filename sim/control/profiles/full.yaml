@@ -3,7 +3,6 @@ version: 1
 name: zesim GPU simulator (full)
 devices: 2
 sub_devices: 2
-compute_units: 64
 copy_queues: [1, 4]
 memory_access:
   system: [rw, atomic, concurrent, concurrent_atomic]

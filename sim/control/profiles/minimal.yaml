@@ -1,5 +1,6 @@
 # Tight limits, to exercise a program's fallbacks.
 version: 1
+base: generic
 name: zesim GPU simulator (minimal)
 fp16: false
 fp64: false

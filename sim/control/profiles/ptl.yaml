@@ -11,7 +11,6 @@ units_per_core: 8
 threads_per_unit: 10
 clock_mhz: 2500
 power_watts: 25
-default_sub_group_size: 32
 memory_access:
   host: [rw, atomic]
   device: [rw, atomic]

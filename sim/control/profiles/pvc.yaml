@@ -13,7 +13,6 @@ units_per_core: 8
 threads_per_unit: 8
 clock_mhz: 1550
 power_watts: 300
-default_sub_group_size: 32
 memory_access:
   host: [rw]
   device: [rw, atomic]

@@ -11,7 +11,6 @@ units_per_core: 16
 threads_per_unit: 7
 clock_mhz: 1300
 power_watts: 28
-default_sub_group_size: 32
 memory_access:
   host: [rw, atomic]
   device: [rw, atomic]

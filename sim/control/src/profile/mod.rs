@@ -21,6 +21,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("ptl", include_str!("../../profiles/ptl.yaml")),
     ("full", include_str!("../../profiles/full.yaml")),
     ("dual", include_str!("../../profiles/dual.yaml")),
+    ("generic", include_str!("../../profiles/generic.yaml")),
     ("minimal", include_str!("../../profiles/minimal.yaml")),
 ];
 
