@@ -1,6 +1,6 @@
 //! Findings that the user knows of, and does not want to hear again.
 
-use crate::finding::Place;
+use crate::finding::{AccessKind, Place};
 use crate::{Check, Finding};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -26,6 +26,15 @@ pub struct Suppression {
     /// `FILE` or `FILE:LINE`, of any of the finding's places. Leading folders may be left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// The file name of a library that was on the stack when the kernel was created.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub library: Option<String>,
+    /// Of the access that the summary speaks of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub access: Option<AccessKind>,
+    /// The kind of the allocation or variable, such as `device` or `local`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<String>,
     pub reason: String,
 }
 
@@ -118,6 +127,7 @@ impl Suppression {
             call: finding.call.clone().filter(|_| finding.kernel.is_none()),
             source: finding.places().next().map(source),
             reason: finding.summary.clone(),
+            ..Self::default()
         })
     }
 
@@ -126,7 +136,7 @@ impl Suppression {
             Some(check) if !check.can_be_switched() => {
                 Err(format!("`{check}` ends the work, so it cannot be suppressed"))
             }
-            None if [&self.kernel, &self.call, &self.source] == [&None; 3] => {
+            None if [&self.kernel, &self.call, &self.source, &self.library] == [&None; 4] => {
                 Err("it would match everything; give `check`, `kernel` or `source`".into())
             }
             _ => Ok(()),
@@ -137,7 +147,12 @@ impl Suppression {
         let agrees = |pattern: &Option<String>, text: &Option<String>| {
             pattern.as_ref().is_none_or(|it| text.as_ref().is_some_and(|text| fits(it, text)))
         };
+        let access = finding.accesses.first().and_then(|it| Some(it.bytes?.kind));
+        let made = |it: &String| finding.makers.iter().any(|file| fits(it, file));
         finding.check.can_be_switched()
+            && self.library.as_ref().is_none_or(made)
+            && self.access.is_none_or(|kind| access == Some(kind))
+            && agrees(&self.memory, &finding.allocation.as_ref().map(|it| it.kind.clone()))
             && self.check.is_none_or(|check| check == finding.check)
             && agrees(&self.kernel, &finding.kernel)
             && agrees(&self.call, &finding.call)
@@ -175,11 +190,15 @@ impl fmt::Display for Origin {
 impl fmt::Display for Suppression {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let check = self.check.map(|check| check.to_string());
+        let access = self.access.map(|kind| kind.to_string());
         let keys = [
             ("check", &check),
             ("kernel", &self.kernel),
             ("call", &self.call),
             ("source", &self.source),
+            ("library", &self.library),
+            ("access", &access),
+            ("memory", &self.memory),
         ];
         let given =
             keys.iter().filter_map(|(key, value)| Some(format!("{key} `{}`", value.as_ref()?)));
@@ -190,13 +209,17 @@ impl fmt::Display for Suppression {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Access;
+    use crate::finding::{Access, Allocation, Bytes};
     use rstest::rstest;
 
     fn race() -> Finding {
         let places = vec![Place::new("/src/lib/scan.hpp", 12), Place::new("main.cpp", 120)];
-        let access = Access { places, ..Access::default() };
-        Finding::error(Check::Race, "data race").in_kernel("Scan<int*>").with_access(access)
+        let bytes = Some(Bytes { kind: AccessKind::Read, address: 64, size: 4 });
+        let finding = Finding::error(Check::Race, "data race")
+            .in_kernel("Scan<int*>")
+            .with_access(Access { places, bytes, ..Access::default() })
+            .with_allocation(Allocation { kind: "local".into(), ..Allocation::default() });
+        Finding { makers: vec!["libsycl.so.8".into(), "libscan.so.2".into()], ..finding }
     }
 
     fn read(text: &str) -> Result<Suppressions, String> {
@@ -217,6 +240,11 @@ mod tests {
     #[case("source: can.hpp", false)]
     #[case("source: 'main.cpp:120'", true)]
     #[case("source: 'main.cpp:12'", false)]
+    #[case("library: 'libscan.so*'", true)]
+    #[case("library: 'libsort.so*'", false)]
+    #[case("check: race, access: read, memory: local", true)]
+    #[case("check: race, access: write", false)]
+    #[case("check: race, memory: device", false)]
     fn every_key_must_match(#[case] keys: &str, #[case] matches: bool) {
         let suppressions = read(&format!("{{version: 1, suppressions: [{{{keys}}}]}}")).unwrap();
         assert_eq!(suppressions.matching(&race()).is_some(), matches);

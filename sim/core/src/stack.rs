@@ -85,23 +85,28 @@ pub(crate) fn trace() -> Trace {
     trace
 }
 
+/// The return addresses outside zesim.
+pub(crate) fn callers() -> Trace {
+    // Our own frames would use up the depth, and nothing reads them.
+    let mut trace = Trace::new();
+    let ours = own_code();
+    // SAFETY: as in `trace`.
+    unsafe {
+        backtrace::trace_unsynchronized(|frame| {
+            let address = frame.ip() as usize;
+            if !trace.is_empty() || !ours.contains(&address) {
+                trace.push(address);
+            }
+            trace.len() < DEEPEST
+        });
+    }
+    trace
+}
+
 impl Stack {
     /// Takes a few microseconds. Source lines are looked up only for a report.
     pub fn capture() -> Self {
-        // Our own frames would use up the depth, and nothing reads them.
-        let mut trace = Trace::new();
-        let ours = own_code();
-        // SAFETY: as in `trace`.
-        unsafe {
-            backtrace::trace_unsynchronized(|frame| {
-                let address = frame.ip() as usize;
-                if !trace.is_empty() || !ours.contains(&address) {
-                    trace.push(address);
-                }
-                trace.len() < DEEPEST
-            });
-        }
-        Self::of(&trace)
+        Self::of(&callers())
     }
 
     pub(crate) fn of(trace: &[usize]) -> Self {
@@ -124,6 +129,14 @@ impl Stack {
         let below = self.0.frames.iter().take_while(|frame| frame.owner != Owner::Program);
         let entry = below.filter(|frame| frame.owner == Owner::Runtime).last();
         entry.map_or(Caller::Program, |frame| Caller::Runtime(&frame.exported_name))
+    }
+
+    /// The names of the binaries that it passes through, without their folders.
+    pub(crate) fn files(&self) -> Vec<String> {
+        let names = self.0.frames.iter().filter_map(|frame| frame.file.rsplit('/').next());
+        let mut names = Vec::from_iter(names.map(String::from));
+        names.dedup();
+        names
     }
 
     /// The program's own lines, innermost first; a runtime's, if the thread is a runtime's.

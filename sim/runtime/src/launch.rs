@@ -61,6 +61,11 @@ pub trait Allocations: Sync {
         false
     }
 
+    /// Whether the host can read these bytes.
+    fn is_readable(&self, _address: u64, _size: u64) -> bool {
+        false
+    }
+
     /// The image or sampler that a handle stands for.
     fn resource(&self, _handle: u64) -> Option<zesim_texel::Resource> {
         None

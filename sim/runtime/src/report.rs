@@ -95,9 +95,7 @@ impl Worker<'_> {
         effect: Effect,
         describe: impl FnOnce() -> Finding,
     ) -> bool {
-        let site =
-            (std::ptr::from_ref(call.request) as usize) ^ self.callers_hash(call.stack) << 16;
-        self.found_at((site, kind), effect, || {
+        self.found_at(self.key(call, kind), effect, || {
             let finding = describe();
             // Copies of one line are one site. Without lines, only a number tells sites apart.
             let number = match &call.site().action {
@@ -107,6 +105,16 @@ impl Worker<'_> {
             let number = finding.places().next().is_none().then_some(number);
             finding.at_site((kind, number))
         })
+    }
+
+    fn key(&self, call: &Call<'_>, kind: u64) -> (usize, u64) {
+        ((std::ptr::from_ref(call.request) as usize) ^ self.callers_hash(call.stack) << 16, kind)
+    }
+
+    /// Whether what has been `found` there was suppressed.
+    pub(crate) fn was_suppressed(&self, call: &Call<'_>, kind: u64) -> bool {
+        let (key, state) = (self.key(call, kind), self.state.borrow());
+        state.known.get(&key).is_some_and(|&index| state.entries[index].is_suppressed)
     }
 
     pub(crate) fn found_at(

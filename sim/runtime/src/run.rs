@@ -105,6 +105,12 @@ unsafe fn work(
     let arena = arenas.take((regions.end + PAGE) as usize).map_err(|cause| cause.to_string())?;
     job.launch.allocations.enter();
     let (local, end) = (arena.at(LOCAL), arena.at(0) + regions.end);
+    if !job.local.objects().is_empty() {
+        // Shipped kernels read cells that they never write, and what is there must not depend on
+        // which kernel this thread ran last.
+        // SAFETY: local memory lies in this thread's arena, up to the frames.
+        unsafe { (local as *mut u8).write_bytes(0, regions.frames as usize - LOCAL as usize) };
+    }
     let own_shadow = job.checks(Check::Uninit).then(|| Shadow::new(local, end - local)).transpose();
     let has_atomics = job.code.artifact.survey.has_atomics;
     let detector = job

@@ -40,6 +40,9 @@ pub struct Finding {
     /// Tells findings apart whose check, kernel, call and places are the same.
     #[serde(skip)]
     pub site: u64,
+    /// The files of the host code that made the kernel, for suppressions to match.
+    #[serde(skip)]
+    pub makers: Vec<String>,
 }
 
 /// One party to a finding: an access, or just a work-item or a place.
@@ -63,7 +66,7 @@ pub struct Bytes {
     pub size: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum AccessKind {
     Read,

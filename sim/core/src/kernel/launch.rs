@@ -108,7 +108,10 @@ impl Launch {
             range: Range { group_count, group_size: *group_size, offset: offset.map(u64::from) },
             allocations: &reach,
             options: platform.kernel_options(self.kernel.device().sub_group_size()),
-            is_suppressed: &|finding| platform.suppresses(finding),
+            is_suppressed: &|finding| {
+                let makers = Stack::of(&self.kernel.made_at).files();
+                platform.suppresses(&Finding { makers, ..finding.clone() })
+            },
         };
         // SAFETY: the caller's promise.
         let mut outcome = unsafe { self.kernel.code.launch(&launch) };

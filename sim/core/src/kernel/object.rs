@@ -6,7 +6,7 @@ use crate::lifetime::Lifetime;
 use crate::memory::AllocationInfo;
 use crate::module::Module;
 use crate::platform::Device;
-use crate::program;
+use crate::{program, stack};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use zesim_contract::Parameter;
@@ -26,6 +26,8 @@ pub struct Kernel {
     /// How reports call it: "kernel `name`".
     pub(super) label: Arc<str>,
     pub(super) setup: Mutex<Setup>,
+    /// Where the host created it.
+    pub(super) made_at: stack::Trace,
 }
 
 #[derive(Clone)]
@@ -47,7 +49,9 @@ impl Kernel {
         });
         let label = format!("kernel `{}`", zesim_spirv::demangle(code.name())).into();
         let lifetime = Lifetime::new("kernel", Some(&module.lifetime));
-        let kernel = Self { lifetime, forces_residency: false, module, code, label, setup };
+        let made_at = stack::callers();
+        let kernel =
+            Self { lifetime, forces_residency: false, module, code, label, setup, made_at };
         let platform = &kernel.device().platform;
         if platform.checks(Check::Usage)
             && let Err(error) = kernel.check_local_memory(&[])

@@ -61,6 +61,10 @@ impl Allocations for Reach<'_> {
         !self.memory.is_ours(address as usize) && os::is_readable(address as usize, 1)
     }
 
+    fn is_readable(&self, address: u64, size: u64) -> bool {
+        os::is_readable(address as usize, size as usize)
+    }
+
     fn resource(&self, handle: u64) -> Option<zesim_texel::Resource> {
         self.memory.resource(handle as usize)
     }

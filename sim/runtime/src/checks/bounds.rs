@@ -1,6 +1,6 @@
 //! `bounds`: judges the accesses that lie outside the range which the code compared them with.
 
-use zesim_contract::context::{ARGUMENTS, Range, SINK, SINK_BYTES};
+use zesim_contract::context::{ARGUMENTS, LOCAL, Range, SINK, SINK_BYTES};
 use zesim_contract::{Access, Provenance};
 use zesim_control::finding::{self, Bytes};
 use zesim_control::{Check, Finding};
@@ -94,6 +94,7 @@ impl Worker<'_> {
                 valid = memory.map(|memory| (lane, base, memory));
                 continue;
             };
+            let overrun = memory.clone().filter(|_| matches!(fault, Fault::OutOfBounds));
             let describe = || {
                 self.describe_fault(
                     fault,
@@ -105,6 +106,11 @@ impl Worker<'_> {
             if !self.found(call, fault as u64, Effect::Unsafe, describe) {
                 return;
             }
+            if self.was_suppressed(call, fault as u64)
+                && overrun.is_some_and(|it| self.is_in_padding(&it, access, address, size))
+            {
+                continue;
+            }
             self.with_context(|context| context.mask &= !(1 << lane));
             // SAFETY: the sink lies in this thread's arena.
             unsafe {
@@ -113,6 +119,21 @@ impl Worker<'_> {
         }
         if let (Some(cache), Some((lane, _, memory))) = (cache, valid) {
             self.remember(cache, lane, &memory);
+        }
+    }
+
+    /// Whether an overrun can take place, as on a GPU, where sizes are rounded up. Left out, a read
+    /// would lose the bytes that it has inside, and local memory what a kernel keeps past its end.
+    fn is_in_padding(&self, memory: &Memory, access: &Access, address: u64, size: u64) -> bool {
+        let last_local = self.job.local.objects().last().map(|it| self.arena.at(LOCAL) + it.0);
+        match memory {
+            Memory::Object(start, _) if Some(*start) == last_local => {
+                address >= *start && address.saturating_add(size) <= self.frames
+            }
+            _ if access.kind.writes() || memory.left(address) == 0 => false,
+            Memory::Allocation(_) => self.job.launch.allocations.is_readable(address, size),
+            // A gap follows each variable.
+            _ => size - memory.left(address) <= 16,
         }
     }
 
