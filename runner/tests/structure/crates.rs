@@ -13,7 +13,8 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("compiler", &["spirv", "control", "contract"]),
     ("runtime", &["spirv", "control", "texel", "contract"]),
     ("core", &["spirv", "control", "offload", "texel", "contract", "compiler", "runtime"]),
-    ("driver", &["abi", "control", "texel", "core"]),
+    ("opencl", &["control"]),
+    ("driver", &["abi", "control", "texel", "core", "opencl"]),
     ("relay", &["abi", "spirv", "control"]),
     ("reports", &["control"]),
     // It reaches a driver only through the C ABI, so that a case runs on hardware too.

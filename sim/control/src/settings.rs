@@ -28,6 +28,8 @@ pub struct Settings {
     /// The machine code that kernels must run as. `None` leaves the choice to the engine.
     pub code: Option<Code>,
     pub phases: Option<Phases>,
+    /// Whether each device has an OpenCL twin.
+    pub opencl: bool,
 }
 
 /// What is printed about the phases of each compilation.
@@ -66,6 +68,7 @@ impl Settings {
     pub const TIMEOUT: &str = "ZESIM_TIMEOUT";
     pub const CODE: &str = "ZESIM_CODE";
     pub const PHASES: &str = "ZESIM_PHASES";
+    pub const OPENCL: &str = "ZESIM_OPENCL";
     pub const JOURNAL: &str = "ZESIM_JOURNAL";
 
     /// The devices of the profile that the program sees.
@@ -125,6 +128,7 @@ impl Settings {
                 Some("dump") => Ok(Some(Phases::Dump)),
                 _ => Err(format!("`{}` is not time or dump", phases.display()).into()),
             })?,
+            opencl: read(get, Self::OPENCL, "1", switch)?,
             journal: get(Self::JOURNAL).map(PathBuf::from),
         })
     }

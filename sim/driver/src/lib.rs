@@ -14,6 +14,7 @@ mod headers;
 mod leaks;
 mod loader;
 mod objects;
+mod opencl;
 mod refusal;
 mod registry;
 mod start;

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 use zesim_conformance::harness::Driver;
 use zesim_conformance::loader;
@@ -15,6 +15,7 @@ use zesim_control::{Checks, Fault, Pattern, Profile, Quirk, Quirks, Settings, pa
 pub type Variables = Vec<(&'static str, OsString)>;
 
 const DEVICE_SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
+const OPENCL_LAYERS: &str = "OPENCL_LAYERS";
 
 /// A runtime's memory pool would hide small allocations' bounds and frees from the driver. For
 /// each: the variables that configure it, and the value of the first that makes it pool nothing.
@@ -97,6 +98,15 @@ fn device_help() -> String {
     format!("A device profile: a YAML file, or one of {names}")
 }
 
+/// The driver library is a layer of the OpenCL loader too, unless the list cannot take its path.
+fn opencl_layer(driver: &Path) -> Option<(&'static str, OsString)> {
+    let inherited = env::var_os(OPENCL_LAYERS).filter(|list| !list.is_empty());
+    // An outer `exec` or `env` may have added one, perhaps of another release.
+    let others = inherited.iter().flat_map(env::split_paths);
+    let others = others.filter(|layer| layer.file_name() != driver.file_name());
+    Some((OPENCL_LAYERS, env::join_paths([driver.into()].into_iter().chain(others)).ok()?))
+}
+
 impl Simulation {
     pub(super) fn names_loader(&self) -> bool {
         self.loader.is_some()
@@ -117,7 +127,7 @@ impl Simulation {
             "the loader cannot take the comma in {}: set XDG_CACHE_HOME to another folder",
             driver.display()
         );
-        let mut variables = vec![(DRIVERS, driver.into())];
+        let mut variables = vec![(DRIVERS, driver.clone().into())];
         variables.extend(self.driver.variables());
         variables.extend(self.for_driver()?);
         let settings = Settings::from_variables(|name| {
@@ -125,6 +135,9 @@ impl Simulation {
             ours.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
         })?;
         variables.extend(self.for_runtime(&settings));
+        if settings.opencl && self.driver == Driver::Sim {
+            variables.extend(opencl_layer(&driver));
+        }
         variables.extend(match &self.loader {
             Some(file) => loader::select(file, &assets::linked)?,
             None => loader::provide(assets::relay, &assets::linked)?,

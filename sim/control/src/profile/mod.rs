@@ -75,6 +75,14 @@ pub struct DeviceProfile {
     pub kernel_timestamp_bits: u32,
 }
 
+impl DeviceProfile {
+    /// Units that do not divide evenly all count as one core's.
+    pub fn cores(&self) -> u32 {
+        let (units, per_core) = (self.compute_units, self.units_per_core);
+        if units.is_multiple_of(per_core) { units / per_core } else { 1 }
+    }
+}
+
 /// What kernels can do with each kind of memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MemoryAccess {

@@ -44,7 +44,7 @@ pub(super) fn device_handle(index: usize) -> Result<ze_device_handle_t> {
 }
 
 /// The devices that `zeDeviceGet` gives.
-pub(super) fn listed_devices() -> Result<Vec<Arc<Device>>> {
+pub(crate) fn listed_devices() -> Result<Vec<Arc<Device>>> {
     let mut devices = all_devices()?;
     devices.retain(|device| device.is_listed(device.platform.settings.hierarchy));
     Ok(devices)
@@ -80,10 +80,8 @@ pub(super) fn check_queue(device: &Device, ordinal: u32, index: u32) -> Result<(
     misuse::refuse(&device.platform, (index >= count).then(|| misuse::error(problem())))
 }
 
-pub(super) fn device_properties(device: &Device) -> ze_device_properties_t {
+pub(crate) fn device_properties(device: &Device) -> ze_device_properties_t {
     let profile = &device.profile;
-    let (units, per_core) = (profile.compute_units, profile.units_per_core);
-    let per_core = if units.is_multiple_of(per_core) { per_core } else { units };
     ze_device_properties_t {
         r#type: ZE_DEVICE_TYPE_GPU,
         vendorId: INTEL,
@@ -95,8 +93,8 @@ pub(super) fn device_properties(device: &Device) -> ze_device_properties_t {
         maxHardwareContexts: 1024,
         numThreadsPerEU: profile.threads_per_unit,
         physicalEUSimdWidth: profile.sub_group_sizes[0],
-        numEUsPerSubslice: per_core,
-        numSubslicesPerSlice: units / per_core,
+        numEUsPerSubslice: profile.compute_units / profile.cores(),
+        numSubslicesPerSlice: profile.cores(),
         numSlices: 1,
         timerResolution: profile.timer_resolution.into(),
         timestampValidBits: profile.timestamp_bits,
