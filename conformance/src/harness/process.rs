@@ -2,6 +2,7 @@
 
 use super::Target;
 use super::worker::Message;
+use crate::case::Action;
 use crate::{Case, Event, Library, Mode, Outcome};
 use anyhow::{Context, Result};
 use std::fs::{self, File};
@@ -55,7 +56,14 @@ impl Target {
 
         let (started, created) = (Instant::now(), messages.as_file().metadata()?.modified()?);
         let mut child = command.spawn().context("cannot start a process for the case")?;
-        let status = child.wait_timeout(self.timeout)?;
+        let mut status = child.wait_timeout(self.timeout)?;
+        // A recording takes as long as its program did, so only silence counts against it.
+        let replays = case.steps.iter().any(|step| matches!(step.action, Action::Replay(_)));
+        while replays && status.is_none() {
+            let silence = messages.as_file().metadata()?.modified()?.elapsed().unwrap_or_default();
+            let Some(left) = self.timeout.checked_sub(silence) else { break };
+            status = child.wait_timeout(left)?;
+        }
         if status.is_none() {
             child.kill()?;
             child.wait()?;
