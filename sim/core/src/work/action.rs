@@ -97,31 +97,31 @@ impl Action {
     }
 }
 
+impl Placed {
+    fn reach_through(&self, pointers: fn(&Launch) -> Vec<usize>) -> Vec<Touch> {
+        let extents = self.action.extents().into_iter();
+        let mut reach = Vec::from_iter(extents.map(|(kind, at, size)| Touch::new(kind, at, size)));
+        if let Action::Launch(launch) = &*self.action {
+            let memory = &self.home.platform().memory;
+            let pointers = pointers(launch).into_iter().filter(|&at| memory.is_near_allocation(at));
+            reach.extend(pointers.map(|at| Touch::new(Write, at, 1)));
+        }
+        reach
+    }
+}
+
 impl Task for Placed {
     fn name(&self) -> Arc<str> {
         self.action.name()
     }
 
     fn reach(&self) -> Vec<Touch> {
-        let mut reach = self.sure_reach();
-        if let Action::Launch(launch) = &*self.action {
-            let memory = &self.home.platform().memory;
-            let pointers = launch.words().filter(|&word| memory.is_near_allocation(word));
-            reach.extend(pointers.map(|word| Touch::new(Write, word, 1)));
-        }
-        reach
+        self.reach_through(|launch| launch.words().collect())
     }
 
     /// A structure's padding may hold a stale pointer, so only pointer parameters count.
     fn sure_reach(&self) -> Vec<Touch> {
-        let extents = self.action.extents().into_iter();
-        let mut reach = Vec::from_iter(extents.map(|(kind, at, size)| Touch::new(kind, at, size)));
-        if let Action::Launch(launch) = &*self.action {
-            let memory = &self.home.platform().memory;
-            let pointers = launch.pointers().filter(|&at| memory.is_near_allocation(at));
-            reach.extend(pointers.map(|at| Touch::new(Write, at, 1)));
-        }
-        reach
+        self.reach_through(|launch| launch.pointers().collect())
     }
 
     fn is_on_host(&self) -> bool {

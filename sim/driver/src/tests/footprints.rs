@@ -87,6 +87,22 @@ zesim: error: undeclared indirect write of shared memory in kernel `through`
     });
 }
 
+/// The padding of a structure holds whatever was on the host's stack.
+#[test]
+fn a_number_that_looks_like_a_pointer_keeps_no_memory_in_use() {
+    let expected = "
+zesim: error: zeMemFree: memory is freed before kernel `ignore` has ended, which has a pointer to it";
+    twins(&[("ZESIM_CHECKS", "usage")], expected, |bad| {
+        let gpu = Gpu::new();
+        let (passed, stale) = (gpu.words(), gpu.words());
+        let ignore = kernel(gpu, c"ignore", passed);
+        ok!(zeKernelSetArgumentValue(ignore, 1, 8, untyped(&stale.0)));
+        let (list, never) = (gpu.immediate(), gpu.event());
+        ok!(zeCommandListAppendLaunchKernel(list, ignore, &groups(1), NO_EVENT, 1, &never));
+        ok!(zeMemFree(gpu.context, if bad { passed.0 } else { stale.0 }));
+    });
+}
+
 #[test]
 fn a_kernel_must_keep_to_the_memory_of_its_context() {
     let expected = "
