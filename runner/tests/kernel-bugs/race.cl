@@ -22,6 +22,29 @@ KERNEL(tile_overwritten_in_next_turn) {
 }
 
 // error local
+KERNEL(one_branch_reads_what_the_other_writes) {
+  local int tile[GROUP];
+  tile[LID] = data[ID];
+  LOCAL_BARRIER;
+  if (LID < 32 * one) out[ID] = tile[BUG ? LID + 32 : 31 - LID];
+  else tile[LID] = 0;
+  LOCAL_BARRIER;
+  data[ID] = tile[GROUP - 1 - LID];
+}
+
+// error local
+KERNEL(double_buffer_writes_the_wrong_half) {
+  local int front[GROUP], back[GROUP];
+  front[LID] = data[ID];
+  LOCAL_BARRIER;
+  int other = front[GROUP - 1 - LID];
+  local int *next = one == BUG ? front : back;
+  next[LID] = other;
+  LOCAL_BARRIER;
+  out[ID] = next[LID ^ 32];
+}
+
+// error local
 KERNEL(leader_sets_flag_that_comes_out_right) {
   local int scale;
   if (LID == 0) scale = data[GID];

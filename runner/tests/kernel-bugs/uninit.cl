@@ -125,6 +125,24 @@ KERNEL(private_array_set_only_by_an_earlier_item) {
   out[ID] = counts[data[ID] & 3] + 1;
 }
 
+// error private
+KERNEL(private_bytes_filled_through_a_walking_pointer) {
+  char text[22];
+  for (char *at = text; at != text + 22 * one - BUG; at++) *at = data[ID];
+  out[ID] = text[21 * one] + text[20 * one];
+}
+
+long last_of(global int *data, int count, int index) {
+  long sums[6];
+  for (int i = 0; i < count; i++) sums[i] = data[i];
+  return sums[index];
+}
+
+// error private
+KERNEL(private_array_is_new_in_each_call) {
+  for (int turn = 0; turn < 2 * one; turn++) out[ID] += last_of(data, 6 - BUG * turn, 5 * one) >> 32;
+}
+
 __attribute__((noinline)) bool find(int x, int *where) { return x % 3 == 0 && (*where = x / 3, true); }
 
 // error private

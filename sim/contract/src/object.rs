@@ -48,6 +48,13 @@ impl Layout {
         offset
     }
 
+    /// Room that belongs to no object. Returns its offset.
+    pub fn reserve(&mut self, size: u64) -> u64 {
+        let offset = self.end.next_multiple_of(16);
+        self.end = offset + size;
+        offset
+    }
+
     pub fn size(&self) -> u64 {
         self.end.next_multiple_of(FRAME_ALIGNMENT)
     }

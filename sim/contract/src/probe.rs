@@ -25,7 +25,7 @@ pub enum Probe {
     ReadShadow(Vec<Piece>),
     /// Address, and the shadow of each piece.
     WriteShadow(Vec<Piece>),
-    /// A private variable's life starts: address, size.
+    /// A private variable's life starts: address, size, and a word of what it then holds.
     Unset,
     /// A value with unset bits is used: its tag.
     Use(Use),

@@ -2,6 +2,8 @@
 
 mod align;
 mod bounds;
+mod intervals;
+mod mirror;
 mod observe;
 mod pass;
 mod propagate;

@@ -1,14 +1,18 @@
 //! Shows the host the accesses that others can see, and for `race` the barriers that order them.
 
+use rustc_hash::FxHashSet;
 use zesim_contract::{Barrier, Probe, Space, WATCH_ACCESSES};
 use zesim_control::{Check, Checks};
 
+use super::intervals::undisturbed_reads;
 use super::pass::{Pass, Pieces};
 use super::survey::Ranges;
 use crate::ir::{Function, Marker, Op, Value};
 
 pub(super) fn instrument(function: Function, ranges: &Ranges, checks: Checks) -> Function {
-    let mut observer = Observer { pass: Pass::new(function), ranges, checks };
+    let undisturbed = checks.has(Check::Race).then(|| undisturbed_reads(&function));
+    let undisturbed = undisturbed.unwrap_or_default();
+    let mut observer = Observer { pass: Pass::new(function), ranges, checks, undisturbed };
     for block in observer.pass.out.func.block_ids() {
         observer.pass.open(block).into_iter().for_each(|value| observer.instruction(value));
     }
@@ -19,6 +23,7 @@ struct Observer<'a> {
     pass: Pass,
     ranges: &'a Ranges,
     checks: Checks,
+    undisturbed: FxHashSet<Value>,
 }
 
 impl Observer<'_> {
@@ -54,7 +59,9 @@ impl Observer<'_> {
 
     fn is_observed(&self, access: Value) -> bool {
         self.pass.marker(access).is_some_and(|marker| match marker.access.space {
-            Some(Space::Local) => self.checks.has(Check::Race),
+            Some(Space::Local) => {
+                self.checks.has(Check::Race) && !self.undisturbed.contains(&access)
+            }
             Some(Space::Private) => false,
             _ => true,
         })

@@ -24,15 +24,8 @@ pub(super) struct Pieces {
 impl Pass {
     pub(super) fn new(function: Function) -> Self {
         let mut makers = vec![Values::new(); function.insts.len()];
-        let is_probe = |value: Value| match function[value].op {
-            Op::Service(site) | Op::ServiceIf(site) => {
-                matches!(function.tables.sites[site as usize].action, Action::Probe(_))
-            }
-            _ => false,
-        };
-        for &value in
-            function.blocks.iter().flat_map(|block| &block.insts).filter(|&&it| !is_probe(it))
-        {
+        let all = function.blocks.iter().flat_map(|block| &block.insts);
+        for &value in all.filter(|&&it| !function.is_probe(it)) {
             let accesses = function[value].args.iter().filter(|&&it| function.marker(it).is_some());
             accesses.for_each(|&access| makers[access].push(value));
         }

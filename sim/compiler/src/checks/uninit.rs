@@ -3,11 +3,12 @@
 use zesim_contract::context::LOCAL_RANGE;
 use zesim_contract::{Action, Place, Probe, Space, Use, WATCH_SHADOW, tag};
 
+use super::mirror::Mirrors;
 use super::pass::{Pass, Pieces};
 use super::propagate::{Rules, Shadow, shadow_type};
 use super::survey::Ranges;
 use crate::ir::Type::{I32, Void};
-use crate::ir::{Block, End, Flow, Function, Marker, Op, Update, Value, Values};
+use crate::ir::{Block, End, Flow, Function, Marker, Mirror, Op, Update, Value, Values};
 use crate::optimise::optimise;
 
 /// A call passes each scalar, its unset bits and its tag in turn.
@@ -16,7 +17,8 @@ const PASSED: u32 = 3;
 pub(super) fn instrument(function: Function, ranges: &Ranges) -> Function {
     let (order, shadows) = (Flow::new(&function).order, vec![None; function.insts.len()]);
     let is_doubtful = doubtful_values(&function, &order);
-    let mut tracker = Tracker { pass: Pass::new(function), ranges, shadows, is_doubtful };
+    let mirrors = Mirrors::new(&function);
+    let mut tracker = Tracker { pass: Pass::new(function), ranges, mirrors, shadows, is_doubtful };
     order.iter().for_each(|&block| tracker.add_parameters(block));
     for &block in &order {
         tracker.pass.open(block).into_iter().for_each(|value| tracker.instruction(value));
@@ -58,6 +60,7 @@ fn doubtful_values(function: &Function, order: &[Block]) -> Vec<bool> {
 struct Tracker<'a> {
     pass: Pass,
     ranges: &'a Ranges,
+    mirrors: Mirrors,
     shadows: Vec<Option<Shadow>>,
     is_doubtful: Vec<bool>,
 }
@@ -113,6 +116,9 @@ impl Tracker<'_> {
 
     fn instruction(&mut self, value: Value) {
         let (op, args) = self.pass.out.parts(value);
+        if let Some(mirror) = self.mirrors.of(&self.pass.out.func, value) {
+            return self.mirrored(value, &mirror);
+        }
         match op {
             Op::Decision(place) => {
                 let place = self.pass.out.func.tables.places[place as usize].clone();
@@ -157,6 +163,23 @@ impl Tracker<'_> {
             }
         };
         self.shadows[value] = Some(shadow);
+    }
+
+    /// A load or store of a variable that has a mirror, or the start of its life.
+    fn mirrored(&mut self, value: Value, mirror: &Mirror) {
+        let (op, args) = self.pass.out.parts(value);
+        match op {
+            Op::Load { .. } => self.shadows[value] = Some(mirror.read(&mut self.pass.out, value)),
+            Op::Store { .. } => {
+                let shadow = self.shadow(args[2]);
+                mirror.write(&mut self.pass.out, value, shadow);
+            }
+            _ => {
+                let unset = self.shadow(args[3]);
+                return mirror.fill(&mut self.pass.out, value, unset);
+            }
+        }
+        self.pass.keep(value);
     }
 
     /// The shadow of a parameter, or of what a call gives back.

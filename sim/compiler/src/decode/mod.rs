@@ -13,6 +13,7 @@ mod module;
 mod parse;
 mod symbols;
 pub(crate) mod types;
+mod walks;
 
 pub use self::doubts::Trials;
 pub(crate) use self::instruction::{Id, Instruction, literal};
@@ -20,3 +21,4 @@ pub use self::module::{Decoded, EntryPoint};
 pub(crate) use self::module::{Function, Global, InstructionSet, Variable};
 pub use self::parse::supports;
 pub use self::symbols::Initial;
+pub(crate) use self::walks::Walks;

@@ -1,5 +1,7 @@
 //! What decoding keeps of a module.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, StorageClass};
 use zesim_contract::{FloatMode, Interface};
@@ -7,8 +9,9 @@ use zesim_contract::{FloatMode, Interface};
 use super::constants::Constant;
 use super::debug::DebugInfo;
 use super::decorations::Decorations;
-use super::instruction::Id;
+use super::instruction::{Id, Instruction};
 use super::types::Types;
+use super::walks::Walks;
 use crate::ops::Import;
 
 #[derive(Default)]
@@ -34,6 +37,18 @@ pub(crate) struct Function {
     /// Whether the compiler may refuse one of its instructions.
     pub(super) is_doubtful: bool,
     pub(crate) avoid_inlining: bool,
+    pub(super) walks: OnceLock<Walks>,
+}
+
+impl Function {
+    /// `words` are those of its module.
+    pub(crate) fn walks(&self, words: &[u32]) -> &Walks {
+        self.walks.get_or_init(|| {
+            let mut position = self.entry.map_or(words.len(), |it| self.blocks[&it]);
+            let all = std::iter::from_fn(move || Instruction::read(words, &mut position).ok());
+            Walks::of(all.take_while(|it| it.op != spirv::Op::FunctionEnd))
+        })
+    }
 }
 
 #[derive(Default)]

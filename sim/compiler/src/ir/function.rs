@@ -110,6 +110,14 @@ pub(crate) struct BlockData {
     pub(crate) place: Place,
 }
 
+/// Room in the frame for the shadow of a private variable.
+#[derive(Clone)]
+pub(crate) struct Mirror {
+    pub(crate) of: Arc<Object>,
+    /// For its unset bits and for its tags: how far from the variable they lie, and what stands for them.
+    pub(crate) halves: [(u64, Arc<Object>); 2],
+}
+
 /// What operations refer to by index. It passes unchanged from phase to phase, and only grows.
 #[derive(Default)]
 pub(crate) struct Tables {
@@ -121,6 +129,7 @@ pub(crate) struct Tables {
     pub(crate) variables: Arc<Layout>,
     /// Those of them whose addresses go nowhere but into accesses.
     pub(crate) enclosed: Vec<Arc<Object>>,
+    pub(crate) mirrors: Vec<Mirror>,
     /// What a bundle's interleaved variables take, after all its work-items' own.
     pub(crate) row_bytes: u64,
     pub(crate) unset_variables: Vec<UnsetVariable>,

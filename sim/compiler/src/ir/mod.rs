@@ -13,12 +13,14 @@ mod function;
 mod nest;
 mod op;
 mod print;
+mod variable;
 mod verify;
 
 pub(crate) use self::builder::{Builder, Placement};
 pub(crate) use self::flow::Flow;
 pub(crate) use self::function::{
-    Block, BlockData, Edge, End, Function, Inst, Tables, Value, Values, Variable,
+    Block, BlockData, Edge, End, Function, Inst, Mirror, Tables, Value, Values, Variable,
 };
 pub(crate) use self::nest::{LoopId, Nest, Step};
 pub(crate) use self::op::{Binary, Combine, FloatCC, IntCC, Marker, Op, Span, Type, Update};
+pub(crate) use self::variable::{Alignments, Offset};

@@ -7,53 +7,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use zesim_contract::context::FRAME_HEADER;
-use zesim_contract::{Action, FRAME_ALIGNMENT, Object, Provenance};
+use zesim_contract::{FRAME_ALIGNMENT, Object};
 
 use crate::ir::Type::{I32, I64};
-use crate::ir::{Binary, Builder, Function, Op, Type, Value, Values};
+use crate::ir::{Alignments, Builder, Function, Offset, Op, Type, Value};
 
 /// The most that one work-item's arrays may take in this way.
 const BYTES: u64 = 32 << 10;
-const TERMS: usize = 16;
-
-/// The distance of a load or store from the start of its variable.
-struct Offset {
-    terms: Values,
-    constant: u64,
-}
-
-impl Offset {
-    fn of(function: &Function, value: Value) -> Self {
-        let (mut sum, mut pending) = (Self { terms: Values::new(), constant: 0 }, vec![value]);
-        while let Some(value) = pending.pop() {
-            match function[value].op {
-                Op::Const(bits) => sum.constant = sum.constant.wrapping_add(bits),
-                Op::Binary(Binary::Add) if sum.terms.len() + pending.len() < TERMS => {
-                    pending.extend(&function[value].args)
-                }
-                _ => sum.terms.push(value),
-            }
-        }
-        sum
-    }
-
-    fn of_piece(function: &Function, piece: Value) -> Option<Self> {
-        let inst = &function[piece];
-        let (Op::Load { offset } | Op::Store { offset }) = inst.op else { return None };
-        let (mut address, base) =
-            (Self::of(function, inst.args[1]), Self::of(function, function[inst.args[0]].args[2]));
-        for term in base.terms {
-            address.terms.swap_remove(address.terms.iter().position(|&it| it == term)?);
-        }
-        address.constant = address.constant.wrapping_sub(base.constant).wrapping_add(offset as u64);
-        Some(address)
-    }
-
-    fn is_multiple_of(&self, function: &Function, bytes: u32) -> bool {
-        self.constant.is_multiple_of(bytes.into())
-            && self.terms.iter().all(|&it| u32::from(function[it].zeros) >= bytes.ilog2())
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Rows {
@@ -63,34 +23,18 @@ struct Rows {
     word: u64,
 }
 
-fn variable_of(function: &Function, access: Value) -> Option<*const Object> {
-    let Provenance::Object(object) = &function.marker(access)?.access.provenance else {
-        return None;
-    };
-    Some(Arc::as_ptr(object))
-}
-
 /// Each variable that nothing but aligned loads and stores reach gets rows after the plain ones.
 fn place(function: &mut Function, lanes: u64) -> FxHashMap<*const Object, Rows> {
     let enclosed = &function.tables.enclosed;
     let mut words: FxHashMap<_, u64> = enclosed.iter().map(|it| (Arc::as_ptr(it), 8)).collect();
-    for &user in function.blocks.iter().flat_map(|block| &block.insts) {
-        if let Op::Service(site) | Op::ServiceIf(site) = function[user].op
-            && matches!(function.tables.sites[site as usize].action, Action::Probe(_))
-        {
-            continue;
-        }
-        for variable in function[user].args.iter().filter_map(|&it| variable_of(function, it)) {
-            let fits = |bytes| {
-                Offset::of_piece(function, user)
-                    .is_some_and(|it| it.is_multiple_of(function, bytes))
-            };
-            let bytes = function.piece_type(user).bytes();
-            match words.get_mut(&variable) {
-                Some(_) if bytes == 8 && fits(8) => {}
-                Some(word) if fits(bytes.clamp(1, 4)) => *word = 4,
-                _ => _ = words.remove(&variable),
-            }
+    let alignments = Alignments::new(function);
+    for (user, variable) in function.variable_users() {
+        let fits = |bytes| alignments.is_aligned(function, user, bytes);
+        let bytes = function.piece_type(user).bytes();
+        match words.get_mut(&variable) {
+            Some(_) if bytes == 8 && fits(8) => {}
+            Some(word) if fits(bytes.clamp(1, 4)) => *word = 4,
+            _ => _ = words.remove(&variable),
         }
     }
     let (first, mut end) = (FRAME_HEADER + function.tables.variables.size() * lanes, 0);
@@ -115,7 +59,7 @@ pub(super) fn interleave(mut function: Function, lanes: u32) -> Function {
     for block in out.func.block_ids() {
         out.switch_to_block(block);
         for value in std::mem::take(&mut out.func.blocks[block].insts) {
-            let variable = out.func[value].args.first().and_then(|&it| variable_of(&out.func, it));
+            let variable = out.func[value].args.first().and_then(|&it| out.func.variable_of(it));
             match variable
                 .and_then(|it| Some((placed.get(&it)?, Offset::of_piece(&out.func, value)?)))
             {
@@ -139,8 +83,7 @@ fn move_piece(
     lanes: u32,
 ) -> Option<Value> {
     let (args, ty) = (out.parts(piece).1, out.func.piece_type(piece));
-    let varying = offset.terms.iter().fold(out.word(0), |sum, &term| out.iadd(sum, term));
-    let offset = out.iadd_imm(varying, offset.constant);
+    let offset = offset.value(out);
     let whole = if ty.bytes() < 4 { out.band_imm(offset, !3) } else { offset };
     let (frame, distance, lane) =
         (out.leaf(Op::Frame, I64), out.imul_imm(whole, lanes.into()), out.ramp(I64, rows.word));

@@ -195,6 +195,23 @@ impl Lowerer<'_, '_> {
         manner: Manner,
     ) {
         let opened = self.open(pointer, extent(leaves), AccessKind::Write, manner);
-        leaves.iter().zip(values).for_each(|(&leaf, &value)| self.write_leaf(&opened, leaf, value));
+        let words = self.constant_words(leaves, values).unwrap_or_default();
+        for (offset, &word) in (0..).step_by(4).zip(&words) {
+            let word = self.number(Type::I32, word.into());
+            self.write_piece(&opened, offset, word);
+        }
+        let rest = leaves.iter().zip(values).skip(4 * words.len());
+        rest.for_each(|(&leaf, &value)| self.write_leaf(&opened, leaf, value));
+    }
+
+    /// `memset` arrives as a constant array of bytes, which says nothing of how its target is used.
+    fn constant_words(&self, leaves: &[Leaf], values: &[Value]) -> Option<Vec<u32>> {
+        let byte = |(index, (leaf, &value)): (u64, (&Leaf, &Value))| {
+            let is_byte = leaf.offset == index && stored_size(leaf.scalar) == 1;
+            self.known(value).filter(|_| is_byte).map(|bits| bits as u8)
+        };
+        let bytes: Vec<u8> =
+            (0..).zip(leaves.iter().zip(values)).map(byte).collect::<Option<_>>()?;
+        Some(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
     }
 }

@@ -197,14 +197,8 @@ impl<'a> Lowerer<'a, '_> {
             let [ty, id] = phi.first()?;
             let from = self.activation.label;
             let pair = phi.from(2).chunks_exact(2).find(|pair| pair[1] == from);
-            let value = self.operand(
-                pair.ok_or_else(|| error!("the OpPhi %{id} has no value for %{from}"))?[0],
-            )?;
-            values.extend(self.retyped(ty, value)?.components);
-            if known.is_none() {
-                let merged = self.parameters(block, ty)?;
-                self.define(id, merged);
-            }
+            let pair = pair.ok_or_else(|| error!("the OpPhi %{id} has no value for %{from}"))?;
+            values.extend(self.merge([ty, id], pair[0], known.is_none().then_some(block))?);
         }
     }
 

@@ -66,12 +66,16 @@ impl<'a> Shared<'a> {
             Some(entry) => lowerer.kernel(entry)?,
             None => lowerer.subroutine()?,
         }
+        let enclosed = lowerer.variables.iter().filter(|it| !it.escapes);
+        lowerer.builder.func.tables.enclosed =
+            enclosed.filter_map(|it| it.object.clone()).collect();
+        if entry.is_some() {
+            lowerer.reserve_mirrors();
+        }
         let Lowerer { mut builder, frame, variables, .. } = lowerer;
         let stride = builder.leaf(Op::FrameStride, Type::I64);
         builder.func.insts[stride].op = Op::Const(frame.size());
         builder.func.tables.variables = Arc::new(frame);
-        let enclosed = variables.iter().filter(|it| !it.escapes).filter_map(|it| it.object.clone());
-        builder.func.tables.enclosed = enclosed.collect();
         builder.func.tables.is_kernel = entry.is_some();
         Ok((builder.func, variables))
     }

@@ -1,12 +1,17 @@
 //! What the checks must be told while the meaning of an instruction is still known.
 
 use std::mem::offset_of;
+use std::sync::Arc;
 
-use zesim_contract::{Action, Barrier, Bundle, Misuse, Probe, Site, UnsetVariable};
+use zesim_contract::{Action, Barrier, Bundle, Misuse, Object, Probe, Site, Space, UnsetVariable};
 use zesim_control::Check;
 
 use super::lowerer::Lowerer;
-use crate::ir::{IntCC, Op, Type, Value};
+use crate::ir::{IntCC, Mirror, Op, Type, Value};
+
+/// Each start of a variable's life fills its mirror, word by word.
+const MIRRORED_BYTES: u64 = 1024;
+const MIRRORED_FRAME: u64 = 32 << 10;
 
 impl Lowerer<'_, '_> {
     pub(super) fn checks(&self, check: Check) -> bool {
@@ -63,6 +68,24 @@ impl Lowerer<'_, '_> {
         let order = [spirv::Scope::Workgroup as u32, spaces.bits()].map(|it| self.word(it.into()));
         let place = self.here();
         self.builder.effect(Op::Barrier(barrier, place), &order);
+    }
+
+    /// Makes room for the shadows of the small variables that only accesses name.
+    pub(super) fn reserve_mirrors(&mut self) {
+        if !self.checks(Check::Uninit) {
+            return;
+        }
+        let tables = &mut self.builder.func.tables;
+        for (offset, of) in self.frame.objects().to_vec() {
+            let is_enclosed = || tables.enclosed.iter().any(|it| Arc::ptr_eq(it, &of));
+            if of.size <= MIRRORED_BYTES && self.frame.size() < MIRRORED_FRAME && is_enclosed() {
+                let size = of.size.next_multiple_of(8).max(8);
+                let half = || Arc::new(Object { space: Space::Private, size, name: None });
+                let halves = [(); 2].map(|()| (self.frame.reserve(size) - offset, half()));
+                tables.enclosed.extend(halves.iter().map(|it| it.1.clone()));
+                tables.mirrors.push(Mirror { of, halves });
+            }
+        }
     }
 
     /// The program branches on this value.

@@ -20,5 +20,6 @@ mod state;
 mod sub_group;
 mod transfer;
 mod value;
+mod walk;
 
 pub(crate) use self::lowerer::Shared;

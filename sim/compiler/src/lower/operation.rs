@@ -73,7 +73,12 @@ impl Lowerer<'_, '_> {
                 return Ok(());
             }
         }
-        self.decoded(Operation::core(instruction.op, instruction.from(2)), ty, id)
+        let take = if self.only_compares(instruction.op, id) {
+            Self::compared_operand
+        } else {
+            Self::operand
+        };
+        self.apply(Operation::core(instruction.op, instruction.from(2)), [ty, id], take)
     }
 
     pub(super) fn decoded(
@@ -82,12 +87,21 @@ impl Lowerer<'_, '_> {
         ty: Id,
         id: Id,
     ) -> Result<()> {
+        self.apply(found, [ty, id], Self::operand)
+    }
+
+    fn apply(
+        &mut self,
+        found: Option<(Operation, &[Id])>,
+        [ty, id]: [Id; 2],
+        take: fn(&mut Self, Id) -> Result<Operand>,
+    ) -> Result<()> {
         let (operation, operands) = found.ok_or_else(|| error!("this is not supported"))?;
         let decorated = self.module.decorations.of(id);
         let operation = operation.decorated(decorated.rounding, decorated.saturated);
         let operation = operation.within(decorated.max_error);
         let operands: SmallVec<[_; 3]> =
-            operands.iter().map(|&id| self.operand(id)).collect::<Result<_>>()?;
+            operands.iter().map(|&id| take(self, id)).collect::<Result<_>>()?;
         let components = self.emit(operation, &operands, self.result_of(ty)?)?;
         self.define_components(ty, id, components)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use zesim_contract::context::FRAME_HEADER;
-use zesim_contract::{Action, FRAME_ALIGNMENT, Object, Probe, Space, limits};
+use zesim_contract::{AccessKind, Action, FRAME_ALIGNMENT, Object, Probe, Space, limits};
 use zesim_control::Check;
 
 use super::access::Manner;
@@ -11,7 +11,7 @@ use super::lowerer::Lowerer;
 use super::state::{Home, Origin, Piece, Pointer, Private, SMALL_BYTES, Source, cover, end};
 use crate::decode::Id;
 use crate::error::{Result, ensure};
-use crate::ir::Type::I64;
+use crate::ir::Type::{I32, I64};
 use crate::ir::{Op, Value, Variable};
 
 impl Lowerer<'_, '_> {
@@ -61,12 +61,13 @@ impl Lowerer<'_, '_> {
             return;
         };
         let registers = self.variables[*index].registers.clone();
-        if registers.is_empty() && self.checks(Check::Uninit) {
-            let size = self.word(object.size);
-            self.service(Action::Probe(Probe::Unset), &[*base, size]);
-            return;
-        }
         let unset = self.unset(object.name.clone());
+        if registers.is_empty() && self.checks(Check::Uninit) {
+            let (size, word) = (self.word(object.size), self.builder.leaf(unset, I32));
+            let start = Pointer::to(0, Origin::at(*base, Some(object.clone())));
+            let access = self.describe(&start, size, AccessKind::Write, Manner::default());
+            self.service(Action::Probe(Probe::Unset), &[access, *base, size, word]);
+        }
         for ((_, ty), register) in registers {
             let value = self.builder.leaf(unset, ty);
             self.builder.def_var(register, value);
@@ -96,7 +97,7 @@ impl Lowerer<'_, '_> {
         Ok(copy)
     }
 
-    fn variable_of(&mut self, origin: Option<&Origin>) -> Option<&mut Private> {
+    pub(super) fn variable_of(&mut self, origin: Option<&Origin>) -> Option<&mut Private> {
         self.variables.get_mut(origin?.variable?)
     }
 

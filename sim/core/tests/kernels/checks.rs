@@ -67,6 +67,33 @@ fn a_report_names_the_kernel_work_item_access_allocation_and_line() {
 }
 
 #[rstest]
+#[case("%local", "%tile", "60 bytes of local memory, variable `tile`")]
+#[case("%private", "%scratch", "60 bytes of private memory, variable `scratch`")]
+fn a_pointer_that_walks_in_a_loop_keeps_its_bounds(
+    #[case] ty: &str,
+    #[case] variable: &str,
+    #[case] allocation: &str,
+) {
+    let source = format!(
+        "{VARIABLES}
+        %far = OpIMul %u32 %c15 %c15
+        %first = OpAccessChain {ty} {variable} %c0
+        OpBranch %before
+        %before = OpLabel
+        OpBranch %loop
+        %loop = OpLabel
+        %p = OpPhi {ty} %first %before %next %loop
+        OpStore %p %id
+        %next = OpPtrAccessChain {ty} %p %far
+        %more = OpPtrNotEqual %bool %next %first
+        OpBranchConditional %more %loop %done
+        %done = OpLabel"
+    );
+    let text = report(&Run::new(1, 1), &source);
+    assert!(text.contains(&format!("at offset 900\n  allocation: {allocation}")), "{text}");
+}
+
+#[rstest]
 #[case("%local %tile", "60 bytes of local memory, variable `tile`")]
 #[case("%constant %table", "60 bytes of constant memory, variable `table`")]
 #[case("%global %counts", "60 bytes of global memory, variable `demo::counts`")]
