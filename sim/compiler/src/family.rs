@@ -11,6 +11,9 @@ pub(crate) enum Family {
     Control,
     Composite,
     Memory,
+    /// Gathers and scatters through vectors of pointers.
+    Masked,
+    Matrix,
     /// These and the rest can also be called by name.
     Transfer,
     Atomic,
@@ -27,7 +30,10 @@ impl Family {
 
     /// Whether a module can call its instructions by name.
     pub(crate) fn is_callable(self) -> bool {
-        !matches!(self, Self::Control | Self::Composite | Self::Memory)
+        !matches!(
+            self,
+            Self::Control | Self::Composite | Self::Memory | Self::Masked | Self::Matrix
+        )
     }
 }
 
@@ -39,6 +45,7 @@ pub(crate) fn family(op: Op) -> Option<Family> {
     Some(match op {
         Nop | Line | NoLine | LoopMerge | SelectionMerge | LoopControlINTEL | LifetimeStop
         | AssumeTrueKHR | UntypedPrefetchKHR | SubgroupBlockPrefetchINTEL | ControlBarrierArriveINTEL
+        | Subgroup2DBlockPrefetchINTEL
         | AliasDomainDeclINTEL | AliasScopeDeclINTEL | AliasScopeListDeclINTEL => Family::Hint,
 
         Phi | Branch | BranchConditional | Switch | Return | ReturnValue | FunctionCall
@@ -52,6 +59,13 @@ pub(crate) fn family(op: Op) -> Option<Family> {
         | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain | UntypedAccessChainKHR
         | UntypedInBoundsAccessChainKHR | UntypedPtrAccessChainKHR
         | UntypedInBoundsPtrAccessChainKHR | PtrDiff | SizeOf => Family::Memory,
+
+        MaskedGatherINTEL | MaskedScatterINTEL => Family::Masked,
+
+        CooperativeMatrixLoadKHR | CooperativeMatrixStoreKHR | CooperativeMatrixMulAddKHR
+        | CooperativeMatrixLengthKHR | SubgroupMatrixMultiplyAccumulateINTEL
+        | Subgroup2DBlockLoadINTEL | Subgroup2DBlockLoadTransformINTEL
+        | Subgroup2DBlockLoadTransposeINTEL | Subgroup2DBlockStoreINTEL => Family::Matrix,
 
         CopyMemory | CopyMemorySized | PtrCastToGeneric | GenericCastToPtr
         | GenericCastToPtrExplicit | PtrCastToCrossWorkgroupALTERA | CrossWorkgroupCastToPtrALTERA

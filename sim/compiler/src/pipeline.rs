@@ -152,7 +152,7 @@ pub fn memory_sizes(links: &dyn Links, kernel: usize, variant: Variant) -> Memor
         let mut shared = Shared::new(links, &nodes, Variant { checks: Checks::NONE, ..variant });
         let functions = lower_all(&mut shared, kernel)?;
         let private = functions.iter().map(|(_, function)| function.tables.variables.used()).sum();
-        Ok(MemorySizes { local: shared.local.used(), private })
+        Ok(MemorySizes { local: shared.own_local_bytes(), private })
     });
     measured.unwrap_or_default()
 }

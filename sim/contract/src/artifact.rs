@@ -87,6 +87,8 @@ pub struct Cut {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CutKind {
     Barrier,
+    /// A barrier that one lane comes to for its whole bundle, in `invoke_simd`.
+    Delegated,
     /// A work-group operation.
     Collective,
     /// A loop may be waiting for another bundle.

@@ -20,6 +20,10 @@ pub const SINK: i32 = slot_offset(SLOTS as u32);
 /// A page apart, since a bundle may read a whole row around its last valid element.
 pub const LOCAL: i32 = SINK + SINK_BYTES as i32 + PAGE as i32;
 
+/// No address in the first 64 MiB from the context has a low half this close to zero, so ESIMD code
+/// can tell an offset into local memory from a pointer that has been cut to 32 bits.
+pub const LOCAL_OFFSETS: u64 = 1 << 24;
+
 /// Each scalar that is passed may bring its shadow and that shadow's origin.
 pub const SLOTS: usize = 3 * VALUE_SCALARS as usize + 64;
 pub const SLOT_BYTES: usize = 8 * SUB_GROUP_ITEMS;

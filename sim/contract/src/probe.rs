@@ -52,6 +52,8 @@ pub enum Barrier {
 pub enum Misuse {
     /// Only the lanes of the mask have come to something that takes a whole sub-group.
     PartialSubGroup(&'static str),
+    /// The same for a matrix, which also needs the sub-group to have its full size.
+    IncompleteSubGroup(&'static str),
     /// The index, and the number of members.
     BroadcastFromOutside,
     /// The index, and that of the first lane.

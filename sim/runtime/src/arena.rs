@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU32;
 use memmap2::{MmapOptions, MmapRaw};
 use parking_lot::Mutex;
 use zesim_contract::Context;
-use zesim_contract::context::{PAGE, STOP};
+use zesim_contract::context::{LOCAL_OFFSETS, PAGE, STOP};
 
 /// Address space, of which a launch touches only what it uses. A larger arena is not kept.
 const USUAL_BYTES: usize = 64 << 20;
@@ -23,20 +23,33 @@ impl Arenas {
         let bytes = bytes + PAGE as usize;
         match (bytes <= USUAL_BYTES).then(|| self.0.lock().pop()).flatten() {
             Some(arena) => Ok(arena),
-            None => Ok(Arena(
-                MmapOptions::new().len(bytes.max(USUAL_BYTES)).no_reserve_swap().map_anon()?.into(),
-            )),
+            None => Arena::new(bytes.max(USUAL_BYTES)),
         }
     }
 
     pub(crate) fn keep(&self, arena: Arena) {
-        if arena.0.len() == USUAL_BYTES {
+        if arena.0.len() < 2 * USUAL_BYTES {
             self.0.lock().push(arena);
         }
     }
 }
 
 impl Arena {
+    fn new(bytes: usize) -> io::Result<Self> {
+        let suitable = LOCAL_OFFSETS..(1 << 32) - LOCAL_OFFSETS - USUAL_BYTES as u64;
+        // Each is kept meanwhile, so that the next lies elsewhere.
+        let mut rejected = Vec::new();
+        loop {
+            let spare = rejected.len() * LOCAL_OFFSETS as usize;
+            let arena =
+                Self(MmapOptions::new().len(bytes + spare).no_reserve_swap().map_anon()?.into());
+            if suitable.contains(&u64::from(arena.at(0) as u32)) {
+                return Ok(arena);
+            }
+            rejected.push(arena);
+        }
+    }
+
     pub(crate) fn stop_flag(&self) -> &AtomicU32 {
         // SAFETY: the word lies in the mapping, is aligned, and is only ever accessed atomically.
         unsafe { AtomicU32::from_ptr(self.context().byte_offset(STOP as isize).cast()) }

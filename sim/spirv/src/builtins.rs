@@ -48,9 +48,16 @@ const UNMANGLED: &str =
 /// OpenCL C built-in by its mangled name, or an LLVM intrinsic.
 pub fn is_builtin(name: &str) -> bool {
     match global_function_name(name) {
-        Some(plain) => plain.starts_with("__spirv_") || is_opencl_function(plain),
+        Some(plain) => {
+            plain.starts_with("__spirv_") || is_opencl_function(plain) || is_invoke_simd(name)
+        }
         None => name.starts_with("llvm.") || name.starts_with("__spirv_") || has(UNMANGLED, name),
     }
+}
+
+/// Whether it is one of the instances of the template behind SYCL's `invoke_simd`.
+pub fn is_invoke_simd(name: &str) -> bool {
+    global_function_name(name) == Some("__regcall3____builtin_invoke_simd")
 }
 
 /// Whether `name` is in the `__spirv_` space but stands for nothing in SPIR-V.

@@ -23,7 +23,7 @@ mod symbols;
 mod text;
 mod type_layout;
 
-pub use builtins::is_builtin;
+pub use builtins::{is_builtin, is_invoke_simd};
 pub use environment::EnvironmentError;
 pub use grammar::UNREGISTERED_OP;
 pub use instruction::{Instruction, Instructions, literal_string};

@@ -29,7 +29,7 @@ fn of_mode(mode: ExecutionMode) -> Treatment {
     match mode {
         LocalSize | LocalSizeId | SubgroupSize | SubgroupsPerWorkgroup | SubgroupsPerWorkgroupId
         | DenormPreserve | DenormFlushToZero | RoundingModeRTE | RoundingModeRTZ
-        | RoundingModeRTPINTEL | RoundingModeRTNINTEL => Honoured,
+        | RoundingModeRTPINTEL | RoundingModeRTNINTEL | SharedLocalMemorySizeINTEL => Honoured,
 
         // What we do in any case.
         ContractionOff | SignedZeroInfNanPreserve | FloatingPointModeIEEEINTEL
@@ -38,8 +38,8 @@ fn of_mode(mode: ExecutionMode) -> Treatment {
         LocalSizeHint | LocalSizeHintId | VecTypeHint | FPFastMathDefault | MaxWorkgroupSizeINTEL
         | MaxWorkDimINTEL | NoGlobalOffsetINTEL | MaximumRegistersINTEL | MaximumRegistersIdINTEL
         | NamedMaximumRegistersINTEL => Harmless,
-        // Resources that only instructions which we refuse can use.
-        SharedLocalMemorySizeINTEL | NamedBarrierCountINTEL => Harmless,
+        // A kernel that uses named barriers gets as many as any device has.
+        NamedBarrierCountINTEL => Harmless,
         // The layout of an FPGA.
         NumSIMDWorkitemsINTEL | SchedulerTargetFmaxMhzINTEL | StreamingInterfaceINTEL
         | RegisterMapInterfaceINTEL => Harmless,
@@ -55,7 +55,7 @@ fn of_decoration(decoration: Decoration) -> Treatment {
         Alignment | AlignmentId | BuiltIn | CPacked | Constant | FPRoundingMode | FuncParamAttr
         | FunctionDenormModeINTEL | FunctionFloatingPointModeINTEL | FunctionRoundingModeINTEL
         | FPMaxErrorDecorationINTEL | HostAccessINTEL | LinkageAttributes | SaturatedConversion
-        | Volatile => Honoured,
+        | Volatile | VectorComputeFunctionINTEL | VectorComputeVariableINTEL => Honoured,
 
         // What we do in any case, or have done before a module is decoded.
         SpecId | NoContraction | Aliased | AliasedPointer | Coherent | NonUniform
@@ -66,7 +66,7 @@ fn of_decoration(decoration: Decoration) -> Treatment {
         | MaxByteOffsetId | AliasScopeINTEL | NoAliasINTEL => Harmless,
         // Notes for tools, and hints for a GPU's caches, registers and calls.
         UserSemantic | UserTypeGOOGLE | CacheControlLoadINTEL | CacheControlStoreINTEL
-        | StackCallINTEL | VectorComputeFunctionINTEL | VectorComputeCallableFunctionINTEL
+        | StackCallINTEL | VectorComputeCallableFunctionINTEL
         | SingleElementVectorINTEL | GlobalVariableOffsetINTEL | FuncParamIOKindINTEL => Harmless,
         // Of images and inline assembly, which are refused themselves.
         MediaBlockIOINTEL | ClobberINTEL | SideEffectsINTEL => Harmless,

@@ -29,6 +29,8 @@ pub(crate) struct Decorated {
     pub(crate) packed: bool,
     pub(crate) by_value: bool,
     pub(crate) constant: bool,
+    /// Of a function or a variable.
+    pub(crate) is_esimd: bool,
 }
 
 impl Decorated {
@@ -68,6 +70,9 @@ impl Decorated {
             Some(D::Alignment) => this.alignment = operand()?,
             Some(D::SaturatedConversion) => this.saturated = true,
             Some(D::FPMaxErrorDecorationINTEL) => this.max_error = Some(f32::from_bits(operand()?)),
+            Some(D::VectorComputeFunctionINTEL | D::VectorComputeVariableINTEL) => {
+                this.is_esimd = true
+            }
             Some(D::CPacked) => this.packed = true,
             Some(D::Constant) => this.constant = true,
             Some(D::FuncParamAttr) if operand()? == FunctionParameterAttribute::ByVal as u32 => {
@@ -93,6 +98,7 @@ impl Decorated {
         self.packed |= other.packed;
         self.by_value |= other.by_value;
         self.constant |= other.constant;
+        self.is_esimd |= other.is_esimd;
     }
 }
 

@@ -8,7 +8,7 @@ use spirv::{GroupOperation, Op};
 use super::types::bit_width;
 use super::{Decoded, Function, Id, Instruction};
 use crate::family::{Family, family, has_built_in, is_arithmetic_collective};
-use crate::ops::Import;
+use crate::ops::{Import, Intrinsic, LOCAL_SURFACE};
 use zesim_contract::limits;
 
 /// Few instructions become more than this many of the compiler's own.
@@ -28,13 +28,14 @@ struct Reach {
 
 impl Reach {
     fn of(function: &Function) -> Self {
-        let is_lacking = match function.built_in {
+        let may_be_lacking = match function.built_in {
             Some(Import::Variable(built_in)) => !has_built_in(built_in),
             Some(Import::Instruction(op, _)) => !family(op).is_some_and(Family::is_callable),
+            Some(Import::MatrixProduct { .. }) => true,
             _ => false,
         };
         Self {
-            is_doubtful: function.is_doubtful || is_lacking,
+            is_doubtful: function.is_doubtful || may_be_lacking,
             awaits_link: function.entry.is_none() && function.built_in.is_none(),
             calls_pointer: function.calls_pointer,
             cuts: function.group_operations,
@@ -75,9 +76,13 @@ impl Decoded {
         let word = |index| instruction.words.get(index).copied().unwrap_or_default();
         let result = || self.types.get(word(0));
         let is_unusual = match instruction.op {
-            Op::Load | Op::FunctionParameter | Op::FunctionCall | Op::CompositeInsert => {
-                result().is_ok_and(|ty| ty.scalars > limits::VALUE_SCALARS)
-            }
+            Op::FunctionCall if self.is_doubtful_call(instruction) => true,
+            Op::Load | Op::FunctionParameter | Op::FunctionCall | Op::CompositeInsert => result()
+                .is_ok_and(|ty| {
+                    ty.scalars > limits::VALUE_SCALARS
+                        || ty.has_matrices && !self.types.is_matrix(word(0))
+                }),
+            op if family(op) == Some(Family::Matrix) => true,
             op if is_arithmetic_collective(op) => match GroupOperation::from_u32(word(3)) {
                 Some(GroupOperation::ClusteredReduce) => {
                     !self.integer(word(5)).unwrap_or(0).is_power_of_two()
@@ -91,6 +96,27 @@ impl Decoded {
             _ => false,
         };
         is_unusual || self.lacking_built_ins.iter().any(|id| instruction.words.contains(id))
+    }
+
+    /// Of an ESIMD intrinsic that we support only with some arguments.
+    fn is_doubtful_call(&self, call: Instruction<'_>) -> bool {
+        let name = call.word(2).ok().and_then(|id| self.decorations.of(id).linkage.as_ref());
+        let name =
+            name.filter(|it| it.0.starts_with("llvm.genx.") || zesim_spirv::is_invoke_simd(&it.0));
+        let Some(Import::Esimd(intrinsic)) = name.and_then(|it| crate::ops::import(&it.0)) else {
+            return false;
+        };
+        let names_local_memory =
+            || call.from(3).iter().any(|&id| self.integer(id) == Ok(LOCAL_SURFACE));
+        intrinsic.takes_surface_index() && !names_local_memory()
+            || matches!(
+                intrinsic,
+                Intrinsic::Raw(_)
+                    | Intrinsic::Invoke
+                    | Intrinsic::ReserveLocalMemory
+                    | Intrinsic::Systolic
+                    | Intrinsic::PackedSystolic { .. }
+            )
     }
 
     /// Code that still has an import to be linked cannot be tried.

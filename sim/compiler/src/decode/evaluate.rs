@@ -125,6 +125,9 @@ impl Decoded {
                 let sampler = LiteralSampler { addressing: mode as u8, is_normalised, is_linear };
                 Constant::Bits(sampler.handle())
             }
+            Op::ConstantComposite | Op::SpecConstantComposite if self.types.is_matrix(ty) => {
+                self.composite(ty, &vec![instruction.word(2)?; self.spelt_out(ty)? as usize])?
+            }
             Op::ConstantComposite | Op::SpecConstantComposite => self.composite(ty, operands)?,
             Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => {
                 self.composite(ty, &vec![instruction.word(2)?; self.spelt_out(ty)? as usize])?
@@ -136,7 +139,7 @@ impl Decoded {
             Op::SpecConstantOp => {
                 let opcode = instruction.word(2)?;
                 let op = Op::from_u32(opcode).ok_or_else(|| error!("unknown opcode {opcode}"))?;
-                self.evaluate(ty, Instruction { op, words: instruction.from(3) })?
+                self.evaluate(ty, Instruction::new(op, instruction.from(3)))?
             }
             _ => return Ok(false),
         };

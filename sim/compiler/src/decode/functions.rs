@@ -32,6 +32,10 @@ impl Decoded {
             function.group_operations = family(op).is_some_and(Family::synchronises).into();
             function.has_atomics = family(op) == Some(Family::Atomic);
         }
+        if let Some(Import::Esimd(intrinsic)) = function.built_in {
+            function.group_operations = intrinsic.synchronises().into();
+            function.has_atomics = intrinsic.is_atomic();
+        }
         self.define(id, Global::Function(self.functions.len()))?;
         self.functions.push(function);
         Ok(())
@@ -51,7 +55,27 @@ impl Decoded {
                 function.entry.get_or_insert(label);
                 ensure!(function.blocks.insert(label, next).is_none(), "%{label} is defined twice");
             }
-            Op::FunctionCall => function.callees.push(instruction.word(2)?),
+            Op::FunctionCall => {
+                let callee = instruction.word(2)?;
+                function.callees.push(callee);
+                if self
+                    .decorations
+                    .of(callee)
+                    .linkage
+                    .as_ref()
+                    .is_some_and(|it| zesim_spirv::is_invoke_simd(&it.0))
+                {
+                    function.invocations.push((callee, instruction.word(3)?));
+                }
+            }
+            Op::CooperativeMatrixLoadKHR
+            | Op::CooperativeMatrixStoreKHR
+            | Op::CooperativeMatrixMulAddKHR => {
+                function.implied_lanes = Some(self.types.matrix_lanes());
+            }
+            _ if instruction.draft.is_some() => {
+                function.implied_lanes = Some(self.types.matrix_lanes())
+            }
             Op::FunctionPointerCallINTEL => function.calls_pointer = true,
             Op::Return | Op::ReturnValue => function.returns += 1,
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {

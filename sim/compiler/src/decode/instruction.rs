@@ -13,9 +13,45 @@ pub(crate) struct Instruction<'a> {
     pub(crate) op: Op,
     /// Everything after the opcode.
     pub(crate) words: &'a [u32],
+    /// What it is, if `op` lacks it.
+    pub(crate) draft: Option<Draft>,
+}
+
+/// The instructions for joint matrices that DPC++ writes and Khronos has not registered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "these are their names in the extension")]
+pub(crate) enum Draft {
+    CooperativeMatrixLoadCheckedINTEL,
+    CooperativeMatrixStoreCheckedINTEL,
+    CooperativeMatrixConstructCheckedINTEL,
+    CooperativeMatrixLoadOffsetINTEL,
+    CooperativeMatrixStoreOffsetINTEL,
+    JointMatrixWorkItemLengthINTEL,
+    JointMatrixGetElementCoordINTEL,
+    CooperativeMatrixPrefetchINTEL,
+}
+
+impl Draft {
+    fn numbered(opcode: u32) -> Option<Self> {
+        Some(match opcode {
+            6193 => Self::CooperativeMatrixLoadCheckedINTEL,
+            6194 => Self::CooperativeMatrixStoreCheckedINTEL,
+            6195 => Self::CooperativeMatrixConstructCheckedINTEL,
+            6239 => Self::CooperativeMatrixLoadOffsetINTEL,
+            6240 => Self::CooperativeMatrixStoreOffsetINTEL,
+            6410 => Self::JointMatrixWorkItemLengthINTEL,
+            6440 => Self::JointMatrixGetElementCoordINTEL,
+            6449 => Self::CooperativeMatrixPrefetchINTEL,
+            _ => return None,
+        })
+    }
 }
 
 impl<'a> Instruction<'a> {
+    pub(crate) fn new(op: Op, words: &'a [u32]) -> Self {
+        Self { op, words, draft: None }
+    }
+
     /// Decodes the instruction at `position`, and moves that past it.
     pub(crate) fn read(module: &'a [u32], position: &mut usize) -> Result<Self> {
         let start = *position;
@@ -24,9 +60,11 @@ impl<'a> Instruction<'a> {
         let end = start + (first >> 16) as usize;
         let words = module.get(start + 1..end).ok_or_else(truncated)?;
         let opcode = first & 0xffff;
-        let op = Op::from_u32(opcode).ok_or_else(|| error!("opcode {opcode} is not supported"))?;
+        let draft = Draft::numbered(opcode);
+        let op = Op::from_u32(opcode).or(draft.map(|_| zesim_spirv::UNREGISTERED_OP));
+        let op = op.ok_or_else(|| error!("opcode {opcode} is not supported"))?;
         *position = end;
-        Ok(Self { op, words })
+        Ok(Self { op, words, draft })
     }
 
     pub(crate) fn word(self, index: usize) -> Result<u32> {
@@ -54,7 +92,10 @@ impl<'a> Instruction<'a> {
 
 impl fmt::Display for Instruction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Op{:?}", self.op)
+        match self.draft {
+            Some(draft) => write!(f, "Op{draft:?}"),
+            None => write!(f, "Op{:?}", self.op),
+        }
     }
 }
 

@@ -29,6 +29,11 @@ impl Decoded {
         for &mode in modes {
             self.apply_mode(&mut entry, mode)?;
         }
+        if self.decorations.of(self.functions[function].id).is_esimd
+            && entry.sub_group_size.is_none_or(|it| it == 1)
+        {
+            (entry.is_esimd, entry.sub_group_size) = (true, Some(1));
+        }
         if let (Some(size), Some(count), None) =
             (entry.group_size, entry.sub_group_count, entry.sub_group_size)
         {
@@ -69,6 +74,7 @@ impl Decoded {
             Some(M::SubgroupsPerWorkgroup | M::SubgroupsPerWorkgroupId) => {
                 entry.sub_group_count = Some(operand(2)?).filter(|&count| count > 0);
             }
+            Some(M::SharedLocalMemorySizeINTEL) => entry.reserved_local_bytes = operand(2)?,
             Some(M::DenormPreserve) => float_mode.set_flushing(operand(2)?, false),
             Some(M::DenormFlushToZero) => float_mode.set_flushing(operand(2)?, true),
             Some(M::RoundingModeRTE) => float_mode.set_rounding(operand(2)?, Rounding::Nearest),

@@ -9,6 +9,7 @@ mod evaluate;
 mod functions;
 mod instruction;
 mod kernels;
+mod lanes;
 mod module;
 mod parse;
 mod symbols;
@@ -16,7 +17,7 @@ pub(crate) mod types;
 mod walks;
 
 pub use self::doubts::Trials;
-pub(crate) use self::instruction::{Id, Instruction, literal};
+pub(crate) use self::instruction::{Draft, Id, Instruction, literal};
 pub use self::module::{Decoded, EntryPoint};
 pub(crate) use self::module::{Function, Global, InstructionSet, Variable};
 pub use self::parse::supports;

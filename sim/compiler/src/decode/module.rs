@@ -25,6 +25,10 @@ pub(crate) struct Function {
     /// Where each block's instructions start.
     pub(crate) blocks: FxHashMap<Id, usize>,
     pub(crate) callees: Vec<Id>,
+    /// For each `invoke_simd`, the import and the operand that names the function to run.
+    pub(super) invocations: Vec<(Id, Id)>,
+    /// The sub-group size for which its own instructions are made.
+    pub(super) implied_lanes: Option<u32>,
     /// The built-in that a declaration stands for.
     pub(crate) built_in: Option<Import>,
     pub(crate) instructions: usize,
@@ -61,6 +65,9 @@ pub struct EntryPoint {
     pub sub_group_size: Option<u32>,
     pub sub_group_count: Option<u32>,
     pub float_mode: FloatMode,
+    pub is_esimd: bool,
+    /// What ESIMD's `slm_init` and `slm_allocator` take.
+    pub(crate) reserved_local_bytes: u32,
 }
 
 pub(crate) enum Global {

@@ -9,7 +9,7 @@ use spirv::{AddressingModel, LinkageType, Op};
 use super::audit;
 use super::instruction::{Id, Instruction};
 use super::module::{Decoded, Global, InstructionSet, Variable};
-use crate::error::{BuildError, Result, ensure};
+use crate::error::{BuildError, Result, bail, ensure};
 use crate::family::{family, has_built_in};
 use crate::ops::{self, Import, Operation};
 
@@ -39,8 +39,13 @@ impl Decoded {
                     let added = module.add_function(first, words, &mut position);
                     added.map_err(|error| error.within(module.function_label(id)))?;
                 }
+                Op::AsmTargetINTEL | Op::AsmINTEL => {
+                    bail!(
+                        "{first} is not supported: it is inline vISA, the assembly language of ESIMD and of Intel's GPUs"
+                    )
+                }
                 op => {
-                    let whole = Instruction { op, words: &operands };
+                    let whole = Instruction::new(op, &operands);
                     let known = module.declare(whole).map_err(|error| error.within(first))?;
                     ensure!(known, "{first} is not supported");
                 }
@@ -51,6 +56,7 @@ impl Decoded {
             let added = module.add_entry_point(entry, modes);
             added.map_err(|error| error.within(format_args!("kernel `{}`", entry.string(2).0)))?;
         }
+        module.settle_sub_groups();
         module.count_call_sites();
         Ok(module)
     }
@@ -196,7 +202,7 @@ pub fn supports(op: Op) -> bool {
         | SpecConstantCompositeContinuedINTEL)
         || family(op).is_some()
         || (0..words.len()).any(|count| Operation::core(op, &words[..count]).is_some())
-        || Decoded::default().declare(Instruction { op, words }) != Ok(false)
+        || Decoded::default().declare(Instruction::new(op, words)) != Ok(false)
 }
 
 /// The operands of an instruction and of those that continue it, which `position` then passes.

@@ -7,8 +7,9 @@ use zesim_contract::{Object, Space, Symbol, limits};
 
 use super::constants::Constant;
 use super::types::stored_size;
-use super::{Decoded, EntryPoint, Global, Id, Variable};
+use super::{Decoded, EntryPoint, Function, Global, Id, Variable};
 use crate::error::{BuildError, Result, bail, ensure};
+use crate::ops::{Import, Intrinsic};
 
 /// One scalar of a variable's first value.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +35,26 @@ impl Decoded {
         self.functions.len()
     }
 
+    /// Whether a kernel may have local memory besides its arguments.
     pub fn has_local_variables(&self) -> bool {
+        let reserves = |it: &Function| {
+            matches!(it.built_in, Some(Import::Esimd(Intrinsic::ReserveLocalMemory)))
+        };
+        self.has_workgroup_variables()
+            || self.kernels.iter().any(|kernel| kernel.reserved_local_bytes > 0)
+            || self.functions.iter().any(reserves)
+    }
+
+    pub(crate) fn has_workgroup_variables(&self) -> bool {
         self.variables.iter().any(|variable| variable.class == StorageClass::Workgroup)
+    }
+
+    /// Whether each work-item has its own copy of a variable at module scope, as `ESIMD_PRIVATE` asks.
+    pub(crate) fn is_per_item(&self, variable: &Variable) -> bool {
+        matches!(variable.class, StorageClass::Function | StorageClass::Private)
+            && self.decorations.of(variable.id).is_esimd
+            && variable.built_in.is_none()
+            && !self.is_import(variable.id)
     }
 
     /// What has this linkage name, be it an import.

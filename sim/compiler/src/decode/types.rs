@@ -19,9 +19,22 @@ pub(crate) enum Kind {
     Array(Id, u64),
     /// Each member's type and offset.
     Struct(Vec<(Id, u64)>),
+    /// As a value, one work-item's share of the elements. In memory, a pointer to that.
+    Matrix(Matrix),
     /// A function or an opaque type: only pointers to it exist.
     Opaque,
 }
+
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix {
+    pub(crate) element: Id,
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    is_left_factor: bool,
+}
+
+/// Types are laid out before the size of a sub-group is known, so a share is long enough for this one.
+pub(crate) const SMALLEST_MATRIX_GROUP: u64 = 8;
 
 pub(crate) struct Type {
     pub(crate) kind: Kind,
@@ -29,6 +42,7 @@ pub(crate) struct Type {
     pub(crate) alignment: u64,
     /// How many scalars a value is made of.
     pub(crate) scalars: u64,
+    pub(crate) has_matrices: bool,
     depth: u32,
 }
 
@@ -56,11 +70,11 @@ pub(crate) fn bit_width(scalar: Scalar) -> u32 {
 
 impl Type {
     fn empty(kind: Kind) -> Self {
-        Self { kind, size: 0, alignment: 1, scalars: 0, depth: 0 }
+        Self { kind, size: 0, alignment: 1, scalars: 0, has_matrices: false, depth: 0 }
     }
 
     fn single(kind: Kind, size: u64) -> Self {
-        Self { kind, size, alignment: size, scalars: 1, depth: 0 }
+        Self { kind, size, alignment: size, scalars: 1, has_matrices: false, depth: 0 }
     }
 
     fn of_scalar(scalar: Scalar) -> Self {
@@ -79,6 +93,7 @@ impl Type {
         match &self.kind {
             Kind::Vector(_, count) | Kind::Array(_, count) => *count,
             Kind::Struct(members) => members.len() as u64,
+            Kind::Matrix(_) => self.scalars,
             _ => 0,
         }
     }
@@ -89,11 +104,14 @@ impl Type {
 }
 
 #[derive(Default)]
-pub(crate) struct Types(FxHashMap<Id, Type>);
+pub(crate) struct Types {
+    all: FxHashMap<Id, Type>,
+    has_narrow_matrices: bool,
+}
 
 impl Types {
     pub(crate) fn get(&self, id: Id) -> Result<&Type> {
-        self.0.get(&id).ok_or_else(|| error!("%{id} is not a type"))
+        self.all.get(&id).ok_or_else(|| error!("%{id} is not a type"))
     }
 
     pub(crate) fn pointer(&self, id: Id) -> Result<(StorageClass, Option<Id>)> {
@@ -110,6 +128,7 @@ impl Types {
     pub(crate) fn shape(&self, id: Id) -> Result<Option<Shape>> {
         let (element, components) = match self.get(id)?.kind {
             Kind::Vector(element, count) => (element, count as usize),
+            Kind::Matrix(matrix) => (matrix.element, self.get(id)?.scalars as usize),
             _ => (id, 1),
         };
         Ok(self.get(element)?.scalar().map(|scalar| Shape { scalar, components }))
@@ -118,7 +137,9 @@ impl Types {
     /// The type and offset of a member. An array's index is not checked: pointers may pass its end.
     pub(crate) fn member(&self, id: Id, index: u64) -> Result<(Id, u64)> {
         match &self.get(id)?.kind {
-            &Kind::Vector(element, _) | &Kind::Array(element, _) => {
+            &Kind::Vector(element, _)
+            | &Kind::Array(element, _)
+            | &Kind::Matrix(Matrix { element, .. }) => {
                 Ok((element, index.wrapping_mul(self.get(element)?.size)))
             }
             Kind::Struct(members) if index < members.len() as u64 => Ok(members[index as usize]),
@@ -173,14 +194,47 @@ impl Types {
         whole.scalars = inner.scalars.saturating_mul(count);
         whole.size = inner.size.saturating_mul(count);
         whole.alignment = inner.alignment;
+        whole.has_matrices = inner.has_matrices;
         if is_vector {
             ensure!(inner.scalar().is_some(), "a vector's components must be scalars");
-            ensure!((1..=64).contains(&count), "a vector of {count} components is not supported");
+            ensure!(
+                (1..=limits::VALUE_SCALARS).contains(&count),
+                "a vector of {count} components is not supported"
+            );
             whole.kind = Kind::Vector(element, count);
             whole.size = whole.size.next_power_of_two();
             whole.alignment = whole.size;
         }
         Ok(whole)
+    }
+
+    fn matrix(&self, element: Id, [scope, rows, columns, role]: [u64; 4]) -> Result<Type> {
+        ensure!(
+            scope == spirv::Scope::Subgroup as u64,
+            "only matrices of a sub-group are supported"
+        );
+        ensure!(matches!(self.get(element)?.kind, Kind::Scalar(_)), "a matrix must hold numbers");
+        let scalars = rows.saturating_mul(columns).div_ceil(SMALLEST_MATRIX_GROUP);
+        ensure!(
+            (1..=limits::VALUE_SCALARS).contains(&scalars),
+            "a matrix of {rows} by {columns} is not supported"
+        );
+        let matrix = Matrix {
+            element,
+            rows: rows as usize,
+            columns: columns as usize,
+            is_left_factor: role == 0,
+        };
+        Ok(Type { scalars, has_matrices: true, depth: 1, ..Type::single(Kind::Matrix(matrix), 8) })
+    }
+
+    pub(crate) fn is_matrix(&self, id: Id) -> bool {
+        self.get(id).is_ok_and(|it| matches!(it.kind, Kind::Matrix(_)))
+    }
+
+    /// The sub-group size of the devices that the module's matrices are for: a lane for each column.
+    pub(super) fn matrix_lanes(&self) -> u32 {
+        if self.has_narrow_matrices { 8 } else { 16 }
     }
 
     fn structure(&self, members: &[Id], packed: bool) -> Result<Type> {
@@ -194,6 +248,7 @@ impl Types {
             whole.size = offset + member.size;
             whole.alignment = whole.alignment.max(alignment);
             whole.scalars += member.scalars;
+            whole.has_matrices |= member.has_matrices;
             whole.depth = whole.depth.max(member.depth + 1);
         }
         whole.size = whole.size.next_multiple_of(whole.alignment);
@@ -244,6 +299,10 @@ impl Types {
             Op::TypeVector => types.sequence(word(1)?, word(2)?.into(), true)?,
             Op::TypeArray => types.sequence(word(1)?, integer(word(2)?)?, false)?,
             Op::TypeRuntimeArray => types.sequence(word(1)?, 0, false)?,
+            Op::TypeCooperativeMatrixKHR => {
+                let [scope, rows, columns, role] = [2, 3, 4, 5].map(|at| integer(word(at)?));
+                types.matrix(word(1)?, [scope?, rows?, columns?, role?])?
+            }
             Op::TypeStruct => types.structure(instruction.from(1), is_packed)?,
             _ => return Ok(false),
         };
@@ -251,13 +310,15 @@ impl Types {
         ensure!(new.depth <= limits::TYPE_DEPTH, "types nest over {} deep", limits::TYPE_DEPTH);
         let is_pointer = |known: &Type| matches!(known.kind, Kind::Pointer(..));
         let id = word(0)?;
-        if let Some(old) = types.0.get(&id) {
+        if let Some(old) = types.all.get(&id) {
             ensure!(is_pointer(old) && is_pointer(&new), "%{id} is defined twice");
             if instruction.op == Op::TypeForwardPointer {
                 return Ok(true);
             }
         }
-        self.0.insert(id, new);
+        self.has_narrow_matrices |=
+            matches!(new.kind, Kind::Matrix(Matrix { columns: 8, is_left_factor: false, .. }));
+        self.all.insert(id, new);
         Ok(true)
     }
 }

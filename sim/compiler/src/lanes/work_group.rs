@@ -16,7 +16,7 @@ const ROW_BYTES: u64 = 8 * (GROUP_ITEMS + SUB_GROUP_ITEMS) as u64;
 
 impl Widener<'_> {
     pub(super) fn cut(&mut self, kind: CutKind, place: u32) {
-        if self.variant.checks.has(Check::Barrier) {
+        if self.variant.checks.has(Check::Barrier) && kind != CutKind::Delegated {
             let present = self.present();
             let are_all = self.out.compare(IntCC::Equal, self.mask, present);
             let (mut parcel, mut others) = (Parcel::default(), Vec::new());

@@ -13,7 +13,7 @@ use crate::error::{Result, bail, ensure, error};
 use crate::ir::{self, Combine, IntCC, Type, Update, Value};
 use crate::ops::{Components, Scalar};
 
-fn update(op: Op) -> Option<Update> {
+pub(super) fn update(op: Op) -> Option<Update> {
     Some(Update::Combine(match op {
         Op::AtomicExchange | Op::AtomicFlagTestAndSet => return Some(Update::Exchange),
         Op::AtomicIAdd
@@ -86,7 +86,7 @@ impl Lowerer<'_, '_> {
         Ok(smallvec![old])
     }
 
-    fn update(&mut self, update: Update, operands: &[Value]) -> Value {
+    pub(super) fn update(&mut self, update: Update, operands: &[Value]) -> Value {
         self.builder.emit(ir::Op::Atomic(update), self.type_of(operands[2]), operands)
     }
 
@@ -108,7 +108,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Tries until no other work-item has come between the read and the exchange.
-    fn update_half(
+    pub(super) fn update_half(
         &mut self,
         combine: Combine,
         [access, address]: [Value; 2],
@@ -138,14 +138,19 @@ impl Lowerer<'_, '_> {
         index: usize,
     ) -> Result<()> {
         let order = [self.integer_input(inputs, index)?, self.integer_input(inputs, index + 1)?];
+        self.ordered_barrier(barrier, order);
+        Ok(())
+    }
+
+    pub(super) fn ordered_barrier(&mut self, barrier: Barrier, order: [Value; 2]) {
         let place = self.here();
         self.order_later_loads(order);
         // The lanes of a sub-group are together anyway.
         if barrier == Barrier::WorkGroup {
-            self.builder.effect(ir::Op::Cut(CutKind::Barrier, place), &[]);
+            let kind = if self.is_invoked { CutKind::Delegated } else { CutKind::Barrier };
+            self.builder.effect(ir::Op::Cut(kind, place), &[]);
         }
         self.builder.effect(ir::Op::Barrier(barrier, place), &order);
-        Ok(())
     }
 
     /// That is the one order which the processor does not keep by itself. A group runs on one thread.
@@ -164,7 +169,7 @@ impl Lowerer<'_, '_> {
         Ok((value, operand.scalar))
     }
 
-    fn atomic_access(
+    pub(super) fn atomic_access(
         &mut self,
         pointer: &Pointer,
         scalar: Scalar,

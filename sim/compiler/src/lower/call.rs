@@ -11,7 +11,7 @@ use super::access::Manner;
 use super::lowerer::Lowerer;
 use super::state::{Activation, Operand, Origin, Pointer};
 use crate::decode::{EntryPoint, Id, Instruction};
-use crate::error::{BuildError, Result, ensure};
+use crate::error::{BuildError, Result, ensure, error};
 use crate::ir::{End, IntCC, Op, Type, Value, Values};
 use crate::ops::Import;
 
@@ -44,13 +44,14 @@ impl Lowerer<'_, '_> {
                 self.load(ty, &place, Manner::default())?
             });
         }
+        self.prepare_esimd(entry)?;
         self.enter(arguments)?;
         self.builder.end(End::Return(Values::new()));
         Ok(())
     }
 
     pub(super) fn subroutine(&mut self) -> Result<()> {
-        let (mut arguments, mut values) = (Vec::new(), Values::new());
+        let (mut arguments, mut values, mut types) = (Vec::new(), Values::new(), Vec::new());
         for &(ty, _) in &self.function().parameters {
             let first = values.len();
             for machine_type in self.machine_types(ty)? {
@@ -61,7 +62,11 @@ impl Lowerer<'_, '_> {
                 ));
             }
             ensure!(values.len() as u64 <= limits::VALUE_SCALARS, "the arguments are too large");
-            arguments.push(self.typed(ty, values[first..].into())?);
+            types.push((ty, first..values.len()));
+        }
+        for (ty, range) in types {
+            let components = values[range].iter().map(|&value| self.settled(value)).collect();
+            arguments.push(self.typed(ty, components)?);
         }
         let result = self.enter(arguments)?;
         let results: Vec<_> = result.components.iter().map(|&value| self.type_of(value)).collect();
@@ -106,7 +111,13 @@ impl Lowerer<'_, '_> {
         let inlined =
             self.start_call(instruction).map_err(|error| self.locate(error, instruction))?;
         let Some((callee, arguments)) = inlined else { return Ok(()) };
-        let [ty, id] = instruction.first()?;
+        let ([ty, id], result) = (instruction.first()?, self.inline(callee, arguments)?);
+        let result = self.retyped(ty, result).map_err(|error| self.locate(error, instruction))?;
+        self.define(id, result);
+        Ok(())
+    }
+
+    pub(super) fn inline(&mut self, callee: usize, arguments: Vec<Operand>) -> Result<Operand> {
         let node = &self.shared.nodes[callee];
         self.inlined += node.function().instructions;
         self.callers.push(self.activation.node);
@@ -116,9 +127,7 @@ impl Lowerer<'_, '_> {
         let result = self.enter(arguments);
         (self.activation, self.module) = (activation, module);
         self.callers.pop();
-        let result = self.retyped(ty, result?).map_err(|error| self.locate(error, instruction))?;
-        self.define(id, result);
-        Ok(())
+        result
     }
 
     /// Emits a call, or returns the callee and arguments of one that is to be inlined.
@@ -174,7 +183,7 @@ impl Lowerer<'_, '_> {
         if callee == self.activation.node || self.callers.contains(&callee) {
             return Ok(false);
         }
-        if node.synchronises {
+        if node.synchronises || !self.own_globals.is_empty() {
             let limit = limits::INLINE_DEPTH;
             ensure!(
                 self.callers.len() < limit,
@@ -206,10 +215,11 @@ impl Lowerer<'_, '_> {
 
     fn call_with(&mut self, op: Op, operands: &[Value], results: &[Type]) -> Values {
         let call = self.builder.emit(op, Type::Void, operands);
-        (0..)
+        let answers: Values = (0..)
             .zip(results)
             .map(|(index, &ty)| self.builder.emit(Op::Answer(index), ty, &[call]))
-            .collect()
+            .collect();
+        answers.into_iter().map(|answer| self.settled(answer)).collect()
     }
 
     /// Each turn of a loop serves the lanes that have the same pointer as the first.
@@ -246,6 +256,13 @@ impl Lowerer<'_, '_> {
             }
             &Import::Variable(built_in) => Some(self.built_in_call(built_in, ty, arguments)?),
             Import::Instruction(op, sources) => self.by_name(*op, sources, ty, arguments)?,
+            &Import::Esimd(intrinsic) => return self.intrinsic(intrinsic, ty, id, arguments),
+            &Import::MatrixProduct { depth, operands } => {
+                let matrices =
+                    arguments.try_into().map_err(|_| error!("three matrices are needed"))?;
+                let product = self.multiply_columns(ty, depth, matrices, operands)?;
+                return self.define_vector(ty, id, product);
+            }
             Import::Exit => {
                 self.service(Action::Exit, &[]);
                 None

@@ -17,6 +17,9 @@ impl Lowerer<'_, '_> {
         let components = match instruction.op {
             Op::Undef => self.undefined(ty)?,
             Op::CopyObject | Op::CopyLogical => return self.alias(ty, id, word(2)?),
+            Op::CompositeConstruct if self.module.types.is_matrix(ty) => {
+                smallvec![self.vector(word(2)?)?[0]; count]
+            }
             Op::CompositeConstruct => {
                 let mut components = Components::new();
                 for &member in instruction.from(2) {

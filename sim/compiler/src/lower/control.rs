@@ -71,9 +71,12 @@ impl<'a> Lowerer<'a, '_> {
         let mut position = self.function().blocks[&label];
         loop {
             let instruction = Instruction::read(&self.module.words, &mut position)?;
+            self.activation.next = position;
             if instruction.op == Op::FunctionCall {
                 // An error in an inlined callee already names its place.
                 self.call(instruction)?;
+                self.check_size().map_err(|error| self.locate(error, instruction))?;
+                self.release(instruction.words);
                 continue;
             }
             if self.defer(instruction, position).map_err(|error| self.locate(error, instruction))? {
@@ -84,11 +87,15 @@ impl<'a> Lowerer<'a, '_> {
             if ended.map_err(|error| self.locate(error, instruction))? {
                 return Ok(());
             }
+            self.release(instruction.words);
         }
     }
 
     /// Returns whether the instruction ends its block.
     fn instruction(&mut self, instruction: Instruction<'_>) -> Result<bool> {
+        if self.long_instruction(instruction)? {
+            return Ok(false);
+        }
         match (instruction.op, family(instruction.op)) {
             (Op::Label | Op::FunctionEnd, _) => bail!("the block before it has no terminator"),
             (Op::Line, _) => {
@@ -98,7 +105,8 @@ impl<'a> Lowerer<'a, '_> {
             (Op::NoLine, _) => self.activation.position.line = None,
             (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, _) => self.extended(instruction)?,
             (Op::Phi, _) => {
-                let is_known = self.activation.values.contains_key(&instruction.word(1)?);
+                let is_known = self.receive_vector(instruction)?
+                    || self.activation.values.contains_key(&instruction.word(1)?);
                 ensure!(is_known, "it is not at the start of its block");
             }
             (Op::FunctionPointerCallINTEL, _) => self.call_pointer(instruction)?,
@@ -111,6 +119,10 @@ impl<'a> Lowerer<'a, '_> {
             (_, Some(Family::Hint)) => {}
             (_, Some(Family::Composite)) => self.composite(instruction)?,
             (_, Some(Family::Memory)) => self.memory(instruction)?,
+            (_, Some(Family::Masked)) => self.masked(instruction)?,
+            (_, family) if family == Some(Family::Matrix) || instruction.draft.is_some() => {
+                self.matrix_instruction(instruction)?
+            }
             (_, Some(_)) => self.by_opcode(instruction)?,
             (_, None) => self.core_operation(instruction)?,
         }
@@ -197,8 +209,13 @@ impl<'a> Lowerer<'a, '_> {
             let [ty, id] = phi.first()?;
             let from = self.activation.label;
             let pair = phi.from(2).chunks_exact(2).find(|pair| pair[1] == from);
-            let pair = pair.ok_or_else(|| error!("the OpPhi %{id} has no value for %{from}"))?;
-            values.extend(self.merge([ty, id], pair[0], known.is_none().then_some(block))?);
+            let value = pair.ok_or_else(|| error!("the OpPhi %{id} has no value for %{from}"))?[0];
+            match self.long_shape(ty) {
+                Some(shape) => self.pass_vector(id, shape, value)?,
+                None => {
+                    values.extend(self.merge([ty, id], value, known.is_none().then_some(block))?)
+                }
+            }
         }
     }
 

@@ -1,12 +1,13 @@
 //! The state of lowering, and its two passes over a function.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use zesim_contract::{Action, Import, Layout, Object, Site, Variant};
 
 use super::graph::Node;
-use super::state::{Activation, Home, Private, choose_homes};
+use super::state::{Activation, EsimdMemory, Home, Pointer, Private, Slot, Vector, choose_homes};
 use crate::decode::{Decoded, EntryPoint};
 use crate::error::Result;
 use crate::ir::{Builder, Function, Op, Type, Value};
@@ -24,12 +25,18 @@ pub(crate) struct Shared<'a> {
     pub(super) accesses: u32,
     pub(crate) local: Layout,
     pub(super) local_variables: FxHashMap<Import, (u64, Arc<Object>)>,
+    pub(super) esimd: EsimdMemory,
 }
 
 impl<'a> Shared<'a> {
     pub(crate) fn new(links: &'a dyn Links, nodes: &'a [Node<'a>], variant: Variant) -> Self {
-        let (called, imports, accesses, local, local_variables) = Default::default();
-        Self { links, nodes, variant, called, imports, accesses, local, local_variables }
+        let (called, imports, accesses, local, local_variables, esimd) = Default::default();
+        Self { links, nodes, variant, called, imports, accesses, local, local_variables, esimd }
+    }
+
+    /// The local memory that the program has asked for, without what we keep there.
+    pub(crate) fn own_local_bytes(&self) -> u64 {
+        self.local.used() - self.esimd.barriers.as_ref().map_or(0, |(_, object)| object.size)
     }
 
     /// Lowers a node as a kernel, or without `entry` as a function that others call.
@@ -61,12 +68,19 @@ impl<'a> Shared<'a> {
             homes,
             variables: Vec::new(),
             frame: Layout::default(),
+            slots: Vec::new(),
+            only_lane: None,
+            is_invoked: false,
+            own_globals: FxHashMap::default(),
+            rounds: None,
         };
+        let is_alone = lowerer.shared.variant.sub_group_size == 1;
+        lowerer.only_lane = is_alone.then(|| lowerer.word(0));
         match entry {
             Some(entry) => lowerer.kernel(entry)?,
             None => lowerer.subroutine()?,
         }
-        let enclosed = lowerer.variables.iter().filter(|it| !it.escapes);
+        let enclosed = lowerer.variables.iter().filter(|it| !it.escapes && !it.is_for_one_lane);
         lowerer.builder.func.tables.enclosed =
             enclosed.filter_map(|it| it.object.clone()).collect();
         if entry.is_some() {
@@ -93,6 +107,15 @@ pub(super) struct Lowerer<'a, 's> {
     pub(super) homes: Vec<Home>,
     pub(super) variables: Vec<Private>,
     pub(super) frame: Layout,
+    pub(super) slots: Vec<Rc<Slot>>,
+    /// The lane that runs the code in hand, where one does so alone. Its values are uniform.
+    pub(super) only_lane: Option<Value>,
+    /// Whether the code in hand is run by `invoke_simd`.
+    pub(super) is_invoked: bool,
+    /// The variables at module scope of which each work-item has its own.
+    pub(super) own_globals: FxHashMap<Import, Pointer>,
+    /// For each named barrier, the round in which the work-item last arrived.
+    pub(super) rounds: Option<Vector>,
 }
 
 impl Lowerer<'_, '_> {

@@ -8,7 +8,7 @@ use super::access::Manner;
 use super::lowerer::Lowerer;
 use super::state::{Operand, Origin, Pointer, SMALL_BYTES};
 use crate::decode::types::{Kind, Leaf};
-use crate::decode::{Global, Id, Instruction};
+use crate::decode::{Global, Id, Instruction, Variable};
 use crate::error::Result;
 use crate::ir::Value;
 use crate::ops::Scalar;
@@ -19,11 +19,25 @@ impl Lowerer<'_, '_> {
         let word = |index| instruction.word(index);
         let result: Operand = match instruction.op {
             Op::Store => {
-                let (pointer, value) = (self.pointer(first)?, self.operand(second)?);
+                let pointer = self.pointer(first)?;
+                if let Some((ty, vector)) = self.long_value(second)? {
+                    let to = self.contents(ty, pointer)?;
+                    return self.store_vector(vector, &to, self.manner(instruction.from(2), ty)?);
+                }
+                let value = self.operand(second)?;
                 return self.store(&pointer, &value, self.manner(instruction.from(2), value.ty)?);
             }
             Op::LifetimeStart => return self.start_lifetime(first, second),
-            Op::Variable | Op::UntypedVariableKHR => self.variable(instruction)?.into(),
+            Op::Variable | Op::UntypedVariableKHR => {
+                self.private_variable(&self.module.variable(instruction)?)?.into()
+            }
+            Op::Load if let Some(shape) = self.long_shape(first) => {
+                let (from, manner) =
+                    (self.pointer(word(2)?)?, self.manner(instruction.from(3), first)?);
+                let from = self.contents(first, from)?;
+                let vector = self.load_vector(shape, &from, manner)?;
+                return self.define_vector(first, second, vector);
+            }
             Op::Load => {
                 self.load_from(first, word(2)?, self.manner(instruction.from(3), first)?)?
             }
@@ -43,13 +57,16 @@ impl Lowerer<'_, '_> {
         Ok(())
     }
 
-    fn variable(&mut self, instruction: Instruction<'_>) -> Result<Pointer> {
+    pub(super) fn private_variable(&mut self, variable: &Variable) -> Result<Pointer> {
         let module = self.module;
-        let variable = module.variable(instruction)?;
-        let object = Object { space: Space::Private, ..module.object(&variable) };
+        let object = Object { space: Space::Private, ..module.object(variable) };
+        let (name, index) = (object.name.clone(), self.variables.len());
         let pointer = self.new_variable(variable.ty, object, variable.alignment)?;
+        let has_cells = module.types.get(variable.content)?.has_matrices;
+        self.variables[index].has_cells = has_cells;
+        self.fill_cells(variable.content, &pointer, name.as_ref())?;
         let Some(initialiser) = variable.initialiser else { return Ok(pointer) };
-        if variable.size <= SMALL_BYTES || !module.globals.contains_key(&initialiser) {
+        if variable.size <= SMALL_BYTES || has_cells || !module.globals.contains_key(&initialiser) {
             let value = self.operand(initialiser)?;
             self.store(&pointer, &value, Manner::default())?;
             return Ok(pointer);
@@ -115,6 +132,9 @@ impl Lowerer<'_, '_> {
                     self.move_pointer(&mut pointer, offset);
                     continue;
                 }
+                if types.is_matrix(ty) {
+                    pointer = self.contents(ty, pointer)?;
+                }
                 ty = types.member(ty, 0)?.0;
             }
             let index = self.integer(id, true)?;
@@ -157,6 +177,7 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn load(&mut self, ty: Id, pointer: &Pointer, manner: Manner) -> Result<Operand> {
+        let pointer = &self.contents(ty, pointer.clone())?;
         let components = self.read(pointer, &self.module.types.leaves(ty)?, manner);
         let mut value = self.typed(ty, components)?;
         if let (&[address], Scalar::Pointer) = (&value.components[..], value.scalar)
@@ -177,6 +198,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn store(&mut self, pointer: &Pointer, value: &Operand, manner: Manner) -> Result<()> {
+        let pointer = &self.contents(value.ty, pointer.clone())?;
         self.write(pointer, &self.module.types.leaves(value.ty)?, &value.components, manner);
         Ok(())
     }

@@ -100,6 +100,11 @@ impl Lowerer<'_, '_> {
         let decorated = self.module.decorations.of(id);
         let operation = operation.decorated(decorated.rounding, decorated.saturated);
         let operation = operation.within(decorated.max_error);
+        if let Some(shape) = self.long_shape(ty).filter(|_| !operation.needs_whole_vectors)
+            && let Some(vector) = self.long_operation(operation, operands, shape)?
+        {
+            return self.define_vector(ty, id, vector);
+        }
         let operands: SmallVec<[_; 3]> =
             operands.iter().map(|&id| take(self, id)).collect::<Result<_>>()?;
         let components = self.emit(operation, &operands, self.result_of(ty)?)?;
@@ -119,7 +124,7 @@ impl Lowerer<'_, '_> {
         Ok(leaves.first().map(|leaf| Shape { scalar: leaf.scalar, components: leaves.len() }))
     }
 
-    fn emit(
+    pub(super) fn emit(
         &mut self,
         operation: Operation,
         operands: &[Operand],

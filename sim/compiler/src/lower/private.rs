@@ -23,7 +23,11 @@ impl Lowerer<'_, '_> {
     ) -> Result<Pointer> {
         let index = self.variables.len();
         let object = Arc::new(object);
-        let mut variable = Private { size: object.size, ..Private::default() };
+        let mut variable = Private {
+            size: object.size,
+            is_for_one_lane: self.only_lane.is_some(),
+            ..Private::default()
+        };
         let base = if let Some(Home::Registers(pieces)) = self.homes.get(index) {
             let declare = |&piece: &Piece| (piece, self.builder.declare_var(piece.1));
             variable.registers = pieces.iter().map(declare).collect();
@@ -42,9 +46,9 @@ impl Lowerer<'_, '_> {
     }
 
     /// The work-item's own address for an offset among the private variables.
-    fn in_frame(&mut self, offset: u64) -> Value {
-        let [frame, lane, stride] =
-            [Op::Frame, Op::Ramp(1), Op::FrameStride].map(|op| self.builder.leaf(op, I64));
+    pub(super) fn in_frame(&mut self, offset: u64) -> Value {
+        let [frame, stride] = [Op::Frame, Op::FrameStride].map(|op| self.builder.leaf(op, I64));
+        let lane = self.lane_id();
         let distance = self.builder.imul(lane, stride);
         let own = self.builder.iadd(frame, distance);
         self.advance(own, FRAME_HEADER + offset)
@@ -60,6 +64,9 @@ impl Lowerer<'_, '_> {
         let Origin { variable: Some(index), object: Some(object), base, .. } = origin else {
             return;
         };
+        if self.variables[*index].has_cells {
+            return;
+        }
         let registers = self.variables[*index].registers.clone();
         let unset = self.unset(object.name.clone());
         if registers.is_empty() && self.checks(Check::Uninit) {

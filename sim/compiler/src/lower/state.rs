@@ -1,5 +1,6 @@
 //! What lowering keeps of values, pointers, private variables and the function in hand.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,9 +9,10 @@ use zesim_contract::{Object, Place, Space};
 
 use crate::decode::Id;
 use crate::decode::debug::Position;
+use crate::decode::types::{Leaf, Leaves};
 use crate::error::{Result, ensure};
 use crate::ir::{Block, Type, Value, Variable};
-use crate::ops::{Components, Scalar};
+use crate::ops::{Components, Scalar, Shape};
 
 #[derive(Clone)]
 pub(super) struct Operand {
@@ -87,6 +89,74 @@ impl Operand {
     }
 }
 
+/// Room in the frame for a long vector.
+pub(super) struct Slot {
+    pub(super) offset: u64,
+    pub(super) object: Arc<Object>,
+}
+
+#[derive(Clone)]
+pub(super) enum Form {
+    Held(Components),
+    /// From so many bytes into a slot.
+    Stored {
+        slot: Rc<Slot>,
+        start: u64,
+    },
+}
+
+/// A vector of any length. A scalar is one of a single component.
+#[derive(Clone)]
+pub(super) struct Vector {
+    pub(super) scalar: Scalar,
+    pub(super) count: usize,
+    pub(super) form: Form,
+}
+
+impl Vector {
+    pub(super) fn held(scalar: Scalar, values: Components) -> Self {
+        Self { scalar, count: values.len(), form: Form::Held(values) }
+    }
+
+    pub(super) fn shape(&self) -> Shape {
+        Shape { scalar: self.scalar, components: self.count }
+    }
+
+    /// The bytes of one component.
+    pub(super) fn stride(&self) -> u64 {
+        self.scalar.machine_type().bytes().into()
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.count as u64 * self.stride()
+    }
+
+    /// How so many of its components lie in memory.
+    pub(super) fn leaves(&self, count: usize) -> Leaves {
+        (0..count as u64)
+            .map(|at| Leaf { scalar: self.scalar, offset: at * self.stride() })
+            .collect()
+    }
+
+    /// Neighbouring components of a stored vector, which stay where they are.
+    pub(super) fn run(&self, first: usize, count: usize) -> Option<Self> {
+        let Form::Stored { slot, start } = &self.form else { return None };
+        let form = Form::Stored { slot: slot.clone(), start: start + first as u64 * self.stride() };
+        (first + count <= self.count).then_some(Self { scalar: self.scalar, count, form })
+    }
+}
+
+/// What a kernel's ESIMD code has of local memory. Each object comes with its offset there.
+#[derive(Clone, Default)]
+pub(super) struct EsimdMemory {
+    /// False for a function that is compiled by itself.
+    pub(super) has_kernel: bool,
+    pub(super) reserved: Option<(u64, Arc<Object>)>,
+    /// The offset of the first local buffer among the arguments.
+    pub(super) first_buffer: Option<u64>,
+    pub(super) barriers: Option<(u64, Arc<Object>)>,
+}
+
 /// Larger variables stay in memory, and larger copies are the host's.
 pub(super) const SMALL_BYTES: u64 = 256;
 
@@ -122,6 +192,10 @@ pub(super) struct Private {
     /// It is indexed at run time, or out of bounds.
     pub(super) indexed: bool,
     pub(super) written: bool,
+    /// One lane alone uses it, so it is not to be interleaved.
+    pub(super) is_for_one_lane: bool,
+    /// It points to the elements of matrices, and must go on doing so.
+    pub(super) has_cells: bool,
     pub(super) accesses: Vec<Piece>,
     pub(super) registers: Vec<(Piece, Variable)>,
 }
@@ -191,6 +265,14 @@ pub(super) struct Read {
 pub(super) struct Activation {
     pub(super) node: usize,
     pub(super) values: FxHashMap<Id, Operand>,
+    /// The long vectors that lie in slots, with their types.
+    pub(super) stored: FxHashMap<Id, (Id, Vector)>,
+    /// Where each phi of a long vector is given its value.
+    pub(super) arrivals: FxHashMap<Id, Vector>,
+    /// The ends of the first and the last instruction that has each id, once that is asked.
+    pub(super) mentions: FxHashMap<Id, (usize, usize)>,
+    /// The end of the instruction in hand.
+    pub(super) next: usize,
     pub(super) unchecked: FxHashMap<Id, Vec<Read>>,
     pub(super) blocks: FxHashMap<Id, Block>,
     /// Blocks that a branch has reached. Taken in any order, their dominators come first.
@@ -208,6 +290,10 @@ impl Activation {
         Self {
             node,
             values: FxHashMap::default(),
+            stored: FxHashMap::default(),
+            arrivals: FxHashMap::default(),
+            mentions: FxHashMap::default(),
+            next: 0,
             unchecked: FxHashMap::default(),
             blocks: FxHashMap::default(),
             pending: Vec::new(),

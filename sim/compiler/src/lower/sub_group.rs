@@ -19,7 +19,12 @@ use crate::ops::{Components, Scalar};
 
 impl Lowerer<'_, '_> {
     pub(super) fn lane_id(&mut self) -> Value {
-        self.builder.ramp(I64, 1)
+        self.only_lane.unwrap_or_else(|| self.builder.ramp(I64, 1))
+    }
+
+    /// The same value, known to be uniform if only one lane runs.
+    pub(super) fn settled(&mut self, value: Value) -> Value {
+        self.only_lane.map_or(value, |lane| self.shuffled(value, lane))
     }
 
     /// The size of this sub-group: the last of a work-group may be short.

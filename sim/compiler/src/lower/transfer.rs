@@ -12,7 +12,7 @@ use super::lowerer::Lowerer;
 use super::state::{Origin, Pointer};
 use super::state::{SMALL_BYTES, cover};
 use crate::decode::Id;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, ensure};
 use crate::ir::{self, IntCC, Value};
 use crate::ops::Components;
 use zesim_contract::AccessKind;
@@ -48,7 +48,9 @@ impl Lowerer<'_, '_> {
     }
 
     fn pointee_size(&self, pointer: &Pointer) -> Result<u64> {
-        Ok(self.module.types.get(self.module.types.pointee(pointer.ty)?)?.size)
+        let pointee = self.module.types.get(self.module.types.pointee(pointer.ty)?)?;
+        ensure!(!pointee.has_matrices, "a joint matrix can be copied only by a load and a store");
+        Ok(pointee.size)
     }
 
     /// The two ranges may overlap.

@@ -12,7 +12,7 @@ use super::state::{Operand, Origin, Pointer};
 use crate::decode::constants::Constant;
 use crate::decode::types::{Kind, Leaf, bit_width};
 use crate::decode::{Global, Id};
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail, ensure, error};
 use crate::ir::Type::{self, I8, I64};
 use crate::ir::{IntCC, Op, Value};
 use crate::link::definition;
@@ -67,6 +67,10 @@ impl Lowerer<'_, '_> {
     /// A value for a use that keeps track of its origin.
     pub(super) fn tracked(&mut self, id: Id) -> Result<Operand> {
         self.check_deferred(id);
+        if let Some((ty, vector)) = self.activation.stored.get(&id).cloned() {
+            let components = self.components(&vector);
+            return self.typed(ty, components);
+        }
         match self.activation.values.get(&id) {
             Some(operand) => Ok(operand.clone()),
             None => self.global(id),
@@ -81,7 +85,8 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn pointer(&mut self, id: Id) -> Result<Pointer> {
-        self.tracked(id)?.into_pointer()
+        let pointer = self.tracked(id)?.into_pointer()?;
+        self.located(pointer)
     }
 
     /// An integer or boolean of any width as an `I64`.
@@ -176,6 +181,10 @@ impl Lowerer<'_, '_> {
 
     fn global(&mut self, id: Id) -> Result<Operand> {
         let module = self.module;
+        // DPC++ names a function without `OpConstantFunctionPointerINTEL` when it passes one to ESIMD code.
+        if module.function_index(id).is_ok() {
+            return Ok(self.symbol(id)?.into());
+        }
         let (ty, constant) = module.constant(id)?;
         if module.undefined.contains(&id) {
             return self.undefined(ty).and_then(|components| self.typed(ty, components));
@@ -235,6 +244,10 @@ impl Lowerer<'_, '_> {
             return Ok(Pointer { ty: 0, address: self.import(import), origin: None });
         };
         let variable = &owner.variables[index];
+        if owner.is_per_item(variable) {
+            let own = self.own_globals.get(&import).cloned();
+            return own.ok_or_else(|| error!("ESIMD's private globals are not supported in another module, or in a function that is recursive or called through a pointer"));
+        }
         let (base, object) = if variable.class == StorageClass::Workgroup {
             let known = self.shared.local_variables.entry(import).or_insert_with(|| {
                 let object = Arc::new(owner.object(variable));

@@ -26,8 +26,11 @@ impl<'a> Lowerer<'a, '_> {
         id: Id,
         block: Option<Block>,
     ) -> Result<Components> {
-        let Operand { mut components, origin, .. } =
-            self.tracked(id).and_then(|it| self.retyped(ty, it))?;
+        let value = match self.module.types.pointer(ty) {
+            Ok(_) => self.pointer(id)?.into(),
+            Err(_) => self.tracked(id)?,
+        };
+        let Operand { mut components, origin, .. } = self.retyped(ty, value)?;
         let kept = match (block, &origin) {
             (None, _) => self.activation.values.get(&phi).and_then(|it| it.origin.clone()),
             (_, Some(origin)) if self.walks().has_one_root(phi) => {

@@ -11,7 +11,7 @@ use zesim_contract::Routine;
 
 impl Emitter<'_> {
     /// Clamps an integer that is extended to 64 bits to this type's range.
-    fn saturate(self, from: Sign, to: Sign, x: Value) -> Value {
+    pub(super) fn saturate(self, from: Sign, to: Sign, x: Value) -> Value {
         let long = self.long();
         let ((least, greatest), (floor, ceiling)) = (to.range(self.width()), from.range(64));
         let x = if least > floor { long.max(from, [x, long.int(least as u64)]) } else { x };
@@ -39,6 +39,15 @@ impl Emitter<'_> {
                 .resize(int.clamp(sign, [whole, int.int(least as u64), int.int(greatest as u64)])),
             _ => self.saturate(sign, sign, long),
         }
+    }
+
+    /// The bits of the bfloat16 that is nearest to a `float`.
+    pub(super) fn to_bfloat(self, x: Value) -> Value {
+        self.of(Scalar::Int(16)).resize(self.ushr(self.shorten_fraction(x, 7), self.raw().int(16)))
+    }
+
+    pub(super) fn of_bfloat(self, bits: Value) -> Value {
+        self.reinterpret(self.ishl(self.raw().resize(bits), self.raw().int(16)))
     }
 
     /// Converts an integer of this type to the nearest `float` or `double`.
@@ -123,14 +132,13 @@ impl Call<'_> {
     pub(super) fn float_to_bfloat(&self) -> Lowered {
         require(self.conversion()? == (Scalar::Float, Scalar::Int(16)), "float to 16 bits")?;
         let e = self.emitter.of(Scalar::Float);
-        let high_half = |bits| e.of(Scalar::Int(16)).resize(e.ushr(bits, e.raw().int(16)));
-        self.map(&|[x]| high_half(e.shorten_fraction(x, 7)))
+        self.map(&|[x]| e.to_bfloat(x))
     }
 
     pub(super) fn bfloat_to_float(&self) -> Lowered {
         require(self.conversion()? == (Scalar::Int(16), Scalar::Float), "16 bits to float")?;
         let e = self.emitter.of(Scalar::Float);
-        self.map(&|[x]| e.reinterpret(e.ishl(e.raw().resize(x), e.raw().int(16))))
+        self.map(&|[x]| e.of_bfloat(x))
     }
 
     pub(super) fn float_to_tensor_float(&self) -> Lowered {

@@ -7,10 +7,12 @@ mod call;
 mod convert;
 mod elementary;
 mod emitter;
+mod esimd;
 mod float;
 mod geometry;
 mod instructions;
 mod integer;
+mod intrinsic;
 mod memory;
 mod names;
 mod opencl;
@@ -20,6 +22,9 @@ mod scalar;
 mod target;
 mod vector;
 
+pub(crate) use self::intrinsic::{
+    Arrangement, Atomic, Direction, Intrinsic, LOCAL_SURFACE, Surface,
+};
 pub(crate) use self::names::import;
 pub(crate) use self::operation::{Import, Operation, Source, lower};
 use self::scalar::Mismatch;

@@ -8,6 +8,7 @@ use zesim_contract::FloatMode;
 
 use super::call::{Call, Rule};
 use super::emitter::Emitter;
+use super::intrinsic::Intrinsic;
 use super::scalar::{Components, Mismatch, Operand, Shape};
 use super::target::Target;
 use super::{elementary, instructions, opencl};
@@ -20,17 +21,22 @@ pub(crate) struct Operation {
     saturate: bool,
     /// The rule to within one unit of the last place, where `rule` may be further off.
     accurate: Option<Rule>,
+    /// Whether it treats a vector otherwise than as so many scalars.
+    pub(crate) needs_whole_vectors: bool,
 }
 
 impl Operation {
     pub(super) fn new(rule: Rule) -> Self {
-        Self { rule, rounding: None, saturate: false, accurate: None }
+        Self { rule, rounding: None, saturate: false, accurate: None, needs_whole_vectors: false }
     }
 
     pub(super) fn extended(op: OpenclStd100Op) -> Self {
         let on_host = opencl::rule(op);
         let rule = elementary::approximation(op).unwrap_or(on_host);
-        Self { accurate: Some(on_host), ..Self::new(rule) }
+        use OpenclStd100Op::{fast_normalize, normalize, select, shuffle, shuffle2};
+        let needs_whole_vectors =
+            matches!(op, shuffle | shuffle2 | select | normalize | fast_normalize);
+        Self { accurate: Some(on_host), needs_whole_vectors, ..Self::new(rule) }
     }
 
     /// Applies the result's `FPMaxErrorDecorationINTEL`, in units of the last place.
@@ -48,7 +54,9 @@ impl Operation {
             Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => words.get(..3),
             _ => None,
         };
-        Some((Self::new(instructions::rule(op)?), ids.unwrap_or(words)))
+        let operation =
+            Self { needs_whole_vectors: op == Op::Bitcast, ..Self::new(instructions::rule(op)?) };
+        Some((operation, ids.unwrap_or(words)))
     }
 
     /// The same for an `OpenCL.std` instruction, from the words after its number.
@@ -82,6 +90,12 @@ pub(crate) enum Import {
     /// An atomic, barrier, group or memory instruction. Where the call has an integer for the
     /// instruction's boolean, as operand or result, zero is false.
     Instruction(Op, SmallVec<[Source; 6]>),
+    Esimd(Intrinsic),
+    /// OpenCL C's form of `OpSubgroupMatrixMultiplyAccumulateINTEL`.
+    MatrixProduct {
+        depth: usize,
+        operands: u32,
+    },
     /// A hint with no result and no effect.
     Nothing,
     /// What a device sanitizer calls once it has found a fault.

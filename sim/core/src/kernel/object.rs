@@ -195,7 +195,7 @@ impl Kernel {
         self.check_local_memory(&arguments)?;
         let (size, sizes) = (self.sub_group_size(), &device.profile.sub_group_sizes);
         require!(
-            sizes.contains(&size),
+            sizes.contains(&size) || self.code.is_esimd(),
             Unsupported,
             "{} needs sub-groups of {size}; the device's `sub_group_sizes` are {sizes:?}",
             self.label

@@ -25,6 +25,9 @@ const KNOWN: &[&str] = &[
     "-cl-opt-disable",
     "-ze-fp32-correctly-rounded-divide-sqrt",
     "-ze-intel-enable-auto-large-GRF-mode",
+    "-vc-codegen",
+    "-disable-finalizer-msg",
+    "-doubleGRF",
 ];
 
 /// The known flags of all of a module's inputs.

@@ -46,11 +46,9 @@ pub(super) fn missing_built_ins(spirv: &Spirv) -> impl Iterator<Item = String> {
         let mut uses = |it| spirv.operand_ids(it).any(|id| id == symbol.id);
         let user = spirv.functions().find(|function| function.instructions().any(&mut uses));
         let place = user.map(|user| format!(", which {} uses", Quoted(&spirv.label(user.id))));
-        format!(
-            "the simulator has no built-in {}{}",
-            Quoted(symbol.name),
-            place.unwrap_or_default()
-        )
+        let kind =
+            if symbol.name.starts_with("llvm.genx.") { "ESIMD intrinsic" } else { "built-in" };
+        format!("the simulator has no {kind} {}{}", Quoted(symbol.name), place.unwrap_or_default())
     })
 }
 
@@ -59,6 +57,9 @@ fn check_sub_groups(device: &Device, spirv: &Spirv) -> Vec<String> {
     let problems = modes.filter_map(|mode| {
         let &[kernel, mode, size] = mode.operands() else { return None };
         let sizes = &device.profile.sub_group_sizes;
+        if size == 1 && spirv.decoration(kernel, Decoration::VectorComputeFunctionINTEL).is_some() {
+            return None;
+        }
         // DPC++ writes its named sizes, which any device has, as -1 and 0.
         (mode == ExecutionMode::SubgroupSize as u32 && size as i32 > 0 && !sizes.contains(&size))
             .then(|| {

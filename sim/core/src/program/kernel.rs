@@ -148,6 +148,11 @@ impl Kernel {
         self.entry().sub_group_size
     }
 
+    /// Its sub-groups have one work-item, which is one thread of a GPU.
+    pub fn is_esimd(&self) -> bool {
+        self.entry().is_esimd
+    }
+
     pub fn required_sub_group_count(&self) -> Option<u32> {
         self.entry().sub_group_count
     }

@@ -55,6 +55,12 @@ impl Worker<'_> {
                         .with_note("missing", self.work_item(bundle.first_item + missing).to_string())
                         .with_advice("move it out of the branch, and let the spare work-items give a neutral value")
                 }
+                Misuse::IncompleteSubGroup(what) => {
+                    let (reached, all) = (call.mask.count_ones(), self.job.sub_group_size());
+                    Finding::error(Check::Usage, format!("only part of a sub-group reaches its {what}"))
+                        .with_note("reached", format!("{reached} of {all} work-items"))
+                        .with_advice("move it out of any branch, and make the work-group a multiple of the sub-group")
+                }
                 Misuse::BroadcastFromOutside => {
                     let [source, members] = call.operands(lane);
                     Finding::error(Check::Usage, "broadcast from outside the group")

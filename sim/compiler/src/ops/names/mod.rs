@@ -1,5 +1,6 @@
 //! The imported functions that the driver supplies, and the instructions that they stand for.
 
+mod genx;
 mod grammar;
 mod llvm;
 mod mangled;
@@ -13,10 +14,16 @@ use spirv::OpenclStd100Op;
 
 use self::grammar::{core, extended, find_core, find_extended, split_rounding};
 use self::mangled::Function;
-use super::{Import, Source};
+use super::{Import, Intrinsic, Source};
 
 /// Decodes a mangled OpenCL built-in, a `__spirv_` function or an LLVM intrinsic.
 pub(crate) fn import(symbol: &str) -> Option<Import> {
+    if let Some(name) = symbol.strip_prefix("llvm.genx.") {
+        return genx::intrinsic(llvm::without_types(name));
+    }
+    if zesim_spirv::is_invoke_simd(symbol) {
+        return Some(Import::Esimd(Intrinsic::Invoke));
+    }
     if let Some(name) = symbol.strip_prefix("llvm.") {
         return llvm::intrinsic(name);
     }
