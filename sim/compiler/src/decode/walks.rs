@@ -21,7 +21,7 @@ pub(crate) struct Walks {
 impl Walks {
     pub(super) fn of<'a>(instructions: impl Iterator<Item = Instruction<'a>> + Clone) -> Self {
         let mut walks = Self::default();
-        for Instruction { op, words } in instructions.clone() {
+        for Instruction { op, words, .. } in instructions.clone() {
             let &[_, id, first, ..] = words else { continue };
             let sources = match op {
                 Op::Phi => words[2..].iter().step_by(2).copied().collect(),
