@@ -1,8 +1,9 @@
-//! Results and findings as text, JSON, JUnit, SARIF and HTML, and baselines of known failures.
+//! Results and findings as text, JSON, JUnit, SARIF and HTML, baselines of known failures, and coverage.
 
 #![forbid(unsafe_code)]
 
 mod baseline;
+mod coverage;
 mod findings;
 mod html;
 mod junit;
@@ -11,6 +12,7 @@ mod terminal;
 mod text;
 
 pub use baseline::Baseline;
+pub use coverage::Coverage;
 pub use findings::Findings;
 pub use model::{CaseResult, Class, Failure, Mode, Results, Status, Step};
 

@@ -1,5 +1,6 @@
 //! Watches a program through the driver's journal: summaries, recordings and count assertions.
 
+mod coverage;
 mod ctest;
 mod history;
 mod invocation;

@@ -16,6 +16,7 @@ pub struct Request {
     pub launches: Option<Launches>,
     /// The folder for the findings.
     pub report: Option<PathBuf>,
+    pub coverage: Option<PathBuf>,
     pub write_suppressions: Option<PathBuf>,
     pub trace: bool,
     pub expect_modules: Option<usize>,
@@ -47,7 +48,7 @@ impl Request {
                 .and_then(|()| tempfile::tempfile_in(folder))
                 .with_context(|| format!("cannot {verb} to {}", folder.display()))?;
         }
-        for file in self.summary.iter().chain(&self.write_suppressions) {
+        for file in self.summary.iter().chain(&self.coverage).chain(&self.write_suppressions) {
             let cannot = || format!("cannot write {}", file.display());
             ensure!(!file.is_dir(), "{}: it is a folder", cannot());
             if !file.exists() {

@@ -5,7 +5,7 @@ use super::invocation::{Invocation, variable};
 use super::recording::Recording;
 use super::summary::Summary;
 use super::suppressed::{self, Tally};
-use super::{Relay, Request, ctest};
+use super::{Relay, Request, coverage, ctest};
 use crate::harness::{DEFAULT_TIMEOUT, Target};
 use crate::notice::{Notice, counted};
 use crate::output;
@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use tempfile::TempDir;
-use zesim_control::journal::{Journal, Options};
+use zesim_control::journal::{Journal, Options, Tallies};
 use zesim_control::relay::{DRIVERS, Orders};
 use zesim_control::{Fault, Settings, attachment};
 use zesim_reports::Findings;
@@ -25,6 +25,7 @@ pub struct Session {
     request: Request,
     invocation: Invocation,
     journal: Journal,
+    counts: Option<Tallies>,
     /// If there is one, it has the calls, and the other only the findings.
     relayed: Option<Journal>,
     /// For a second opinion on the calls that another driver fails.
@@ -46,6 +47,7 @@ impl Session {
             folder.path(),
             if relay.is_some() { Options::default() } else { request.options() },
         )?;
+        let counts = request.coverage.as_ref().map(|_| journal.start_coverage()).transpose()?;
         command.env(Settings::JOURNAL, folder.path());
 
         // An outer `zesim exec` may have left its own.
@@ -63,7 +65,7 @@ impl Session {
             command.env(Orders::VARIABLE, serde_json::to_string(&orders)?);
             command.env(DRIVERS, relay.library).env_remove(Settings::FAIL);
         }
-        Ok(Self { request, invocation, journal, relayed, simulator, folder })
+        Ok(Self { request, invocation, journal, counts, relayed, simulator, folder })
     }
 
     /// Whether any process of the program has loaded the driver.
@@ -92,6 +94,10 @@ impl Session {
             summary_file.as_ref().map(|file| summary.write(file).map(|()| Vec::new())),
             record.as_ref().map(|folder| self.record(&history, folder)),
             report.as_ref().map(|it| self.report(&history, failure, it).map(|()| Vec::new())),
+            self.counts
+                .as_ref()
+                .zip(self.request.coverage.as_ref())
+                .map(|(counts, file)| coverage::write(counts, file)),
             write_suppressions.as_ref().map(|file| {
                 output::write(file, suppressed::file(&tallies, &history))?;
                 Ok(vec![Notice::Status(format!("wrote {}", file.display()))])

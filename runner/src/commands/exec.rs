@@ -38,6 +38,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.simulation.driver == Driver::IntelOffline && request.launches.take().is_some() {
         warn("intel-offline executes nothing, so no launch is recorded");
     }
+    if request.coverage.is_some() && args.simulation.driver.is_real() {
+        let message = "--coverage counts in the simulator, so it needs --driver sim\n";
+        return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).into());
+    }
     if request.report.is_some() {
         load_pytest_plugin(&mut command)?;
     }

@@ -59,13 +59,18 @@ fn run(page: &str, folder: &TempDir) -> Found<()> {
         let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
         let ran = tools::run(&mut shell(line, folder.path())?);
         assert!(!shown.trim().is_empty() || ran.code == Some(0), "`{line}`\n{}", ran.stdout);
-        let mut rest = ran.stdout.as_str();
-        for piece in shown.lines().flat_map(|line| line.split("...")).map(str::trim) {
-            let after = rest.split_once(piece).map(|(_, after)| after);
-            rest = after.unwrap_or_else(|| panic!("`{line}` lacks `{piece}`:\n{}", ran.stdout));
-        }
+        expect_in_order(line, &ran.stdout, shown);
     }
     Ok(())
+}
+
+/// What the command `line` has printed must hold the pieces of `shown`.
+pub fn expect_in_order(line: &str, printed: &str, shown: &str) {
+    let mut rest = printed;
+    for piece in shown.lines().flat_map(|line| line.split("...")).map(str::trim) {
+        let after = rest.split_once(piece).map(|(_, after)| after);
+        rest = after.unwrap_or_else(|| panic!("`{line}` lacks `{piece}`:\n{printed}"));
+    }
 }
 
 /// A shell that finds `zesim` and DPC++, and writes what the manual puts in `/tmp` to `folder`.

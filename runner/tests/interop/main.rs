@@ -2,6 +2,8 @@
 
 mod abi;
 mod containers;
+mod coverage;
+mod debugger;
 mod docs;
 mod drivers;
 mod findings;
@@ -26,6 +28,8 @@ fn main() -> std::process::ExitCode {
     let topics = [
         abi::trials(),
         containers::trials(),
+        coverage::trials(),
+        debugger::trials(),
         docs::trials(),
         drivers::trials(),
         findings::trials(),

@@ -21,6 +21,21 @@ impl Scene {
         Ok(scene)
     }
 
+    /// With the files of `tests/source`, their kernels built at this level, and a `host` for those.
+    pub fn with_source(level: &str) -> Found<Self> {
+        let scene = Self(TempDir::new().unwrap());
+        tools::compile_c(repo("runner/tests/kernel-bugs/host.c"), &scene.0.path().join("host"))?;
+        tools::program("clang-15").and(tools::program("llvm-spirv-15"))?;
+        scene.ok(&format!(
+            "cp $REPO/runner/tests/source/* .
+            for name in *.cl; do
+                clang-15 -cl-std=CL2.0 -target spir64 {level} -g -emit-llvm -c $name -o bitcode
+                llvm-spirv-15 bitcode -o ${{name%.cl}}.spv
+            done"
+        ));
+        Ok(scene)
+    }
+
     /// Standard error goes with standard output.
     pub fn shell(&self, line: &str) -> Command {
         let (bin, path) = (tools::zesim_path().with_file_name(""), std::env::var("PATH").unwrap());

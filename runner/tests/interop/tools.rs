@@ -7,7 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// What a test needs and this machine lacks.
-pub struct Missing(String);
+pub enum Missing {
+    Tool(String),
+    /// No installation mends that, so it skips the test in CI too.
+    Permission(&'static str),
+}
 
 pub type Found<T> = Result<T, Missing>;
 
@@ -15,7 +19,10 @@ pub type Found<T> = Result<T, Missing>;
 pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Found<()> + Send + 'static) -> Trial {
     Trial::ignorable_test(name, move || match test() {
         Ok(()) => Ok(Completion::Completed),
-        Err(Missing(what)) => {
+        Err(Missing::Permission(what)) => {
+            Ok(Completion::ignored_with(format!("this machine forbids {what}")))
+        }
+        Err(Missing::Tool(what)) => {
             let reason = format!("{what} is missing; .ci/install-tools installs it");
             // Not `CI`: that is also set where someone runs plain `cargo test` without the tools.
             if env::var_os("ZESIM_REQUIRE_TOOLS").is_some() {
@@ -44,12 +51,12 @@ pub fn zesim() -> Command {
 /// A file that a system package installs.
 pub fn file(path: impl Into<PathBuf>) -> Found<PathBuf> {
     let path = path.into();
-    if path.exists() { Ok(path) } else { Err(Missing(path.display().to_string())) }
+    if path.exists() { Ok(path) } else { Err(Missing::Tool(path.display().to_string())) }
 }
 
 /// A program on PATH.
 pub fn program(name: &str) -> Found<Command> {
-    which::which(name).map(Command::new).map_err(|_| Missing(name.to_owned()))
+    which::which(name).map(Command::new).map_err(|_| Missing::Tool(name.to_owned()))
 }
 
 /// A file in the tools folder: `dpcpp/` has DPC++, SPIRV-Tools and a current loader, `dpnp/` is a

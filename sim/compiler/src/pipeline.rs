@@ -73,7 +73,14 @@ pub fn compile(
             let function = transform(function, &label, variant, &mut instrumenter, trace)?;
             trace.time("emit", || backend.add(function)).map_err(|error| error.within(&label))?;
         }
+        let root_name =
+            || kernel.map_or_else(|| nodes[0].name(), |it| zesim_spirv::demangle(&it.name).into());
+        let name = |index: usize| {
+            index.checked_sub(1).map_or_else(root_name, |it| nodes[shared.called[it]].name())
+        };
         Ok(backend.finish(Surroundings {
+            name: &name,
+            statics: shared.statics(),
             is_kernel: kernel.is_some(),
             signature,
             imports: shared.imports,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::debug::DebugMap;
 use crate::kernel::Variant;
 use crate::object::Layout;
 use crate::place::Place;
@@ -34,6 +35,7 @@ pub struct Artifact {
     pub stack_bytes: Option<u64>,
     pub local: Layout,
     pub survey: Survey,
+    pub debug: DebugMap,
 }
 
 /// What the checks know of the code before it runs.
@@ -82,6 +84,8 @@ pub struct Cut {
     pub place: Place,
     /// The offset at which the bundle goes on.
     pub resume: usize,
+    /// The offset at which a bundle that waits here stops in a debugger, in code for one.
+    pub pause: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,6 +9,7 @@
 //! | [`SINK`] | Where a faulty access goes if the launch is to go on |
 //! | [`LOCAL`] | Local memory, then the bundles' frames, then the frames of called functions |
 
+use crate::debug::Debugging;
 use crate::limits::{ARGUMENT_BYTES, GROUP_ITEMS, SUB_GROUP_ITEMS, VALUE_SCALARS};
 
 pub const PAGE: u64 = 4096;
@@ -90,6 +91,7 @@ pub struct Context {
     pub ranges: [Range; RANGES],
     pub bundles: [Bundle; GROUP_ITEMS + 1],
     pub local_ids: [LocalIds; 3],
+    pub debugging: Debugging,
 }
 
 /// One component of each work-item's local id. Only code without linear ids reads it.

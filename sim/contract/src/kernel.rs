@@ -2,6 +2,7 @@
 
 use zesim_control::Checks;
 
+use crate::debug::Exposure;
 use crate::float::FloatMode;
 
 /// Ids of this many bits leave room for a bundle's inactive lanes in a signed 32-bit number.
@@ -50,6 +51,9 @@ pub struct Variant {
     pub has_linear_ids: bool,
     /// No allocation has 2 GiB, so that a 32-bit index cannot wrap around inside one.
     pub has_small_allocations: bool,
+    /// Whether the blocks of modules with source lines are counted.
+    pub is_covered: bool,
+    pub exposure: Exposure,
 }
 
 impl Variant {

@@ -8,6 +8,7 @@
 mod access;
 mod artifact;
 pub mod context;
+pub mod debug;
 mod float;
 mod image;
 mod kernel;

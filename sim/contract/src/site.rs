@@ -41,6 +41,11 @@ pub enum Action {
     Image(ImageAction),
     /// A function of its operands alone.
     Compute(Routine),
+    /// The lanes have entered the block of this label.
+    Count {
+        module: usize,
+        label: u32,
+    },
     Unreachable,
     /// The program gives up, as after a fault.
     Exit,

@@ -30,6 +30,8 @@ pub struct Settings {
     pub phases: Option<Phases>,
     /// Whether each device has an OpenCL twin.
     pub opencl: bool,
+    /// Whether kernels are shown to gdb and perf.
+    pub debug: bool,
 }
 
 /// What is printed about the phases of each compilation.
@@ -69,6 +71,7 @@ impl Settings {
     pub const CODE: &str = "ZESIM_CODE";
     pub const PHASES: &str = "ZESIM_PHASES";
     pub const OPENCL: &str = "ZESIM_OPENCL";
+    pub const DEBUG: &str = "ZESIM_DEBUG";
     pub const JOURNAL: &str = "ZESIM_JOURNAL";
 
     /// The devices of the profile that the program sees.
@@ -91,8 +94,10 @@ impl Settings {
         if read(get, Self::BUILT_IN_SUPPRESSIONS, "1", switch)? {
             suppressions.add_built_in();
         }
+        let debug = read(get, Self::DEBUG, "0", switch)?;
         Ok(Self {
             suppressions,
+            debug,
             profile: read(get, Self::DEVICE, "default", |name| Ok(Profile::load(name)?))?,
             // As on Intel's driver, a name that is not known counts for nothing.
             hierarchy: get(Self::HIERARCHY)
@@ -112,7 +117,8 @@ impl Settings {
                 Ok((!seed.is_empty()).then(parse).transpose()?)
             })?,
             keep_going: read(get, Self::KEEP_GOING, "0", switch)?,
-            timeout: read(get, Self::TIMEOUT, "60", |seconds| {
+            // The clock would go on while a kernel stands at a breakpoint.
+            timeout: read(get, Self::TIMEOUT, if debug { "0" } else { "60" }, |seconds| {
                 let limit = parse_seconds(&seconds.to_string_lossy())?;
                 Ok(Some(limit).filter(|limit| !limit.is_zero()))
             })?,

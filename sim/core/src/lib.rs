@@ -1,6 +1,7 @@
 //! The simulated device: memory, modules, queues and events.
 
 mod context;
+mod coverage;
 mod ctest;
 mod error;
 mod hardware;

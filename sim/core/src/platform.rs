@@ -38,8 +38,8 @@ pub struct Device {
 
 impl Platform {
     pub fn new(settings: Settings, journal: Option<Journal>) -> Arc<Self> {
-        let journal = journal.map(Arc::new);
-        let reporter = Arc::new(Reporter::new(journal.clone(), settings.suppressions.clone()));
+        let journal = journal.inspect(crate::coverage::note_binaries).map(Arc::new);
+        let reporter = Arc::new(Reporter::new(journal.clone(), &settings));
         let for_memory = reporter.clone();
         let memory = Memory::new(&settings, move |finding| for_memory.report(finding));
         let scheduler = Scheduler::new(&settings, &memory, &reporter);
@@ -75,7 +75,7 @@ impl Platform {
 
     /// How kernels are compiled and run on a device with this sub-group size.
     pub(crate) fn kernel_options(&self, sub_group_size: u32) -> Options {
-        let Settings { checks, keep_going, timeout, code, phases, .. } = self.settings;
+        let Settings { checks, keep_going, timeout, code, phases, debug, .. } = self.settings;
         Options {
             checks,
             keep_going,
@@ -83,6 +83,8 @@ impl Platform {
             sub_group_size,
             is_scalar: code == Some(Code::Scalar),
             phases,
+            debug,
+            is_covered: self.journal.as_ref().is_some_and(|journal| journal.has_coverage()),
         }
     }
 

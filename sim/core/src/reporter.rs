@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use zesim_control::journal::{Caller, Journal};
 use zesim_control::suppression::Suppressions;
-use zesim_control::{Check, Finding, Severity};
+use zesim_control::{Check, Finding, Settings, Severity};
 
 /// Of each severity. Many bugs would otherwise bury the first.
 const MAX_PRINTED: usize = 20;
@@ -38,6 +38,7 @@ impl Drop for CurrentCall {
 pub(crate) struct Reporter {
     journal: Option<Arc<Journal>>,
     suppressions: Suppressions,
+    debug: bool,
     errors: Mutex<Seen>,
     warnings: Mutex<Seen>,
 }
@@ -52,8 +53,9 @@ struct Count {
 }
 
 impl Reporter {
-    pub fn new(journal: Option<Arc<Journal>>, suppressions: Suppressions) -> Self {
-        Self { journal, suppressions, errors: Mutex::default(), warnings: Mutex::default() }
+    pub fn new(journal: Option<Arc<Journal>>, settings: &Settings) -> Self {
+        let (suppressions, debug) = (settings.suppressions.clone(), settings.debug);
+        Self { journal, suppressions, debug, errors: Mutex::default(), warnings: Mutex::default() }
     }
 
     pub fn suppresses(&self, finding: &Finding) -> bool {
@@ -92,6 +94,11 @@ impl Reporter {
                 );
             }
             let _ = io::stderr().write_all(text.as_bytes());
+        }
+        // A work-item's bug has already stopped the program, at its line.
+        let is_in_kernel = finding.accesses.iter().any(|access| access.work_item.is_some());
+        if self.debug && count.happened == 0 && finding.is_error() && !is_in_kernel {
+            zesim_debugger::pause();
         }
         count.happened = count.happened.saturating_add(finding.count.max(1));
         if let Some(journal) = &self.journal

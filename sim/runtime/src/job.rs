@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use zesim_contract::{FRAME_ALIGNMENT, Layout, Object, Parameter, Space, limits};
+use zesim_contract::debug::Exposure;
+use zesim_contract::{FRAME_ALIGNMENT, Layout, Object, Parameter, Space, Variant, limits};
 use zesim_control::{Check, Finding};
 
 use crate::code::{Code, Resident, Residents};
@@ -71,7 +72,9 @@ impl<'a> Job<'a> {
             return Err(invalid(format!("too many work-items: {}", groups * items)));
         }
         let (items, groups) = (items as u64, groups as u64);
-        let threads = if code.artifact.variant.checks.has(Check::Race) { 1 } else { threads };
+        let Variant { checks, exposure, .. } = code.artifact.variant;
+        let threads =
+            if checks.has(Check::Race) || exposure == Exposure::Source { 1 } else { threads };
         let mut job = Self {
             launch,
             code,

@@ -4,6 +4,9 @@
 mod arena;
 mod checks;
 mod code;
+mod counters;
+mod coverage;
+mod debugging;
 mod engine;
 mod float_mode;
 mod footprint;
@@ -28,6 +31,7 @@ mod unset;
 mod worker;
 
 pub use code::{Code, Resident, best_target};
+pub use counters::Counters;
 pub use engine::Engine;
 pub use launch::{Allocation, Allocations, Argument, Footprint, Launch, Outcome, Range};
 pub use storage::{Storage, Variable};

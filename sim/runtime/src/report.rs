@@ -15,9 +15,7 @@ const PLACES: usize = 9;
 /// The lines, innermost first, starting with the first that is not in a SYCL runtime's header.
 pub(crate) fn places<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Vec<finding::Place> {
     let lines: Vec<&Line> = lines.into_iter().collect();
-    let is_own = |line: &&Line| {
-        !["/include/sycl/", "/include/CL/", "/include/c++/"].iter().any(|it| line.file.contains(it))
-    };
+    let is_own = |line: &&Line| !finding::is_runtime_header(&line.file);
     let own = lines.iter().skip(lines.iter().position(is_own).unwrap_or(0));
     own.take(PLACES).map(|line| finding::Place::new(&*line.file, line.number)).collect()
 }
@@ -140,6 +138,7 @@ impl Worker<'_> {
             return !entry.stops;
         }
         let entry = self.job.ledger.judge(self.job.launch, describe(), effect, group);
+        self.pause_for(&entry);
         let (goes_on, state) = (!entry.stops, &mut *self.state.borrow_mut());
         if !goes_on {
             self.stop();

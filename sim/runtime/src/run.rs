@@ -142,6 +142,7 @@ unsafe fn work(
         }
     });
     worker.report_races();
+    worker.hand_in_counts();
     job.touched.lock().merge(worker.touched.take());
     let state = worker.state.take();
     worker.with_context(|context| {
@@ -243,6 +244,7 @@ impl Worker<'_> {
             }
             if is_followed {
                 self.end_group(groups.start);
+                self.pause_if_due();
             }
             groups.start += run;
         }

@@ -54,6 +54,7 @@ impl Worker<'_> {
                 self.found_at((earliest, 0), Effect::Unsafe, || {
                     self.divergence(earliest, &resumes, &partials)
                 });
+                self.cut_at(earliest).inspect(|cut| self.pause_at(cut.pause));
             }
         }
         let (pass, state) =

@@ -103,6 +103,7 @@ impl Worker<'_> {
             Action::PartialCut(cuts) => self.note_partial_cut(call, cuts),
             Action::Image(action) => self.serve_image(call, *action),
             Action::Untangle => self.untangle(),
+            Action::Count { .. } => self.count(call),
             Action::Stopped => {}
             Action::Unreachable => {
                 self.fail(call, Finding::error(Check::Unreachable, "unreachable code reached"))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
+use zesim_contract::debug::ItemIds;
 use zesim_contract::{Bundle, Context, Object, Place, Tag};
 use zesim_control::finding;
 
@@ -69,6 +70,10 @@ pub(crate) struct State {
     pub(crate) local_set_below: u64,
     /// For a request and an allocation, the tag of the unset bytes that it reads there.
     pub(crate) tags: FxHashMap<(usize, u64), Tag>,
+    /// For each request that counts a block, the work-items so far.
+    pub(crate) counts: FxHashMap<usize, u64>,
+    /// What a debugger reads the ids of the group's work-items from.
+    pub(crate) item_ids: Vec<ItemIds>,
 }
 
 pub(crate) struct Worker<'a> {

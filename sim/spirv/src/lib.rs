@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod builtins;
+pub mod debug;
 mod environment;
 mod grammar;
 mod id_words;

@@ -62,6 +62,9 @@ pub struct Simulation {
     /// Let a kernel go on after an error, so that one run finds several
     #[arg(long)]
     keep_going: bool,
+    /// Show kernels to gdb and perf, as in `--debug -- gdb --args PROGRAM`; sets no time limit
+    #[arg(long)]
+    debug: bool,
     /// Reorder, by this seed, the commands that nothing orders
     #[arg(long, value_name = "SEED")]
     shuffle: Option<u64>,
@@ -115,10 +118,9 @@ impl Simulation {
     /// What to add to the environment. An option overrides a variable that is already there.
     pub fn variables(&self) -> Result<Variables> {
         let shapes_simulator =
-            self.device.is_some() || !self.quirk.is_empty() || !self.check.is_empty();
+            self.device.is_some() || !self.quirk.is_empty() || !self.check.is_empty() || self.debug;
         if shapes_simulator && self.driver.is_real() {
-            let message =
-                "--device, --quirk and --check change the simulator, so they need --driver sim\n";
+            let message = "--device, --quirk, --check and --debug change the simulator, so they need --driver sim\n";
             return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).into());
         }
         let driver = self.driver.library(assets::driver)?;
@@ -181,6 +183,9 @@ impl Simulation {
         }
         if self.no_built_in_suppressions {
             variables.push((Settings::BUILT_IN_SUPPRESSIONS, "0".into()));
+        }
+        if self.debug {
+            variables.push((Settings::DEBUG, "1".into()));
         }
         if self.keep_going {
             variables.push((Settings::KEEP_GOING, "1".into()));

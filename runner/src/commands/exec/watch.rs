@@ -23,6 +23,9 @@ pub struct Watch {
     /// Write the findings here as junit.xml, findings.sarif and index.html
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
+    /// Write how often each line and function of device code ran, as a tracefile for lcov
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
     /// Write a file for --suppress that matches this run's findings
     #[arg(long, value_name = "FILE")]
     write_suppressions: Option<PathBuf>,
@@ -44,6 +47,7 @@ impl Watch {
             record: self.record,
             launches: self.launches.map(|numbers| Launches { kernels: self.kernel, numbers }),
             report: self.report,
+            coverage: self.coverage,
             write_suppressions: self.write_suppressions,
             trace: self.trace,
             expect_modules: self.expect_modules,

@@ -108,7 +108,7 @@ impl Decoded {
                 None => bail!("OpenCL.std instruction {number} is not supported"),
             },
             InstructionSet::Unknown(name) => bail!("the instruction set {name} is not supported"),
-            InstructionSet::Debug { .. } | InstructionSet::NonSemantic => Ok(false),
+            InstructionSet::NonSemantic => Ok(false),
         }
     }
 

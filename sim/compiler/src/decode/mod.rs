@@ -2,7 +2,7 @@
 
 mod audit;
 pub(crate) mod constants;
-pub(crate) mod debug;
+mod debug;
 mod decorations;
 mod doubts;
 mod evaluate;

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, StorageClass};
 use zesim_contract::{FloatMode, Interface};
+use zesim_spirv::debug::DebugInfo;
 
 use super::constants::Constant;
-use super::debug::DebugInfo;
 use super::decorations::Decorations;
 use super::instruction::{Id, Instruction};
 use super::types::Types;
@@ -92,7 +92,7 @@ pub(crate) struct Variable {
 
 pub(crate) enum InstructionSet {
     OpenCl,
-    Debug { literals: bool },
+    /// Debug information, or anything else that computes nothing.
     NonSemantic,
     Unknown(String),
 }
@@ -101,10 +101,7 @@ impl InstructionSet {
     pub(super) fn named(name: String) -> Self {
         match name.as_str() {
             "OpenCL.std" => Self::OpenCl,
-            "OpenCL.DebugInfo.100" | "SPIRV.debug" | "DebugInfo" => Self::Debug { literals: true },
-            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => {
-                Self::Debug { literals: false }
-            }
+            "OpenCL.DebugInfo.100" | "SPIRV.debug" | "DebugInfo" => Self::NonSemantic,
             _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
             _ => Self::Unknown(name),
         }
@@ -116,7 +113,7 @@ pub struct Decoded {
     pub(crate) words: Vec<u32>,
     pub(crate) types: Types,
     pub(crate) decorations: Decorations,
-    pub(crate) debug: DebugInfo,
+    pub(super) debug: OnceLock<DebugInfo>,
     pub(crate) sets: FxHashMap<Id, InstructionSet>,
     /// The constants that are `OpUndef`.
     pub(crate) undefined: rustc_hash::FxHashSet<Id>,

@@ -72,6 +72,9 @@ impl Decoded {
             | Op::SourceExtension
             | Op::ModuleProcessed
             | Op::MemberName
+            | Op::String
+            | Op::ExtInst
+            | Op::ExtInstWithForwardRefsKHR
             | Op::Line
             | Op::NoLine
             | Op::DecorationGroup
@@ -83,22 +86,9 @@ impl Decoded {
                 instruction.word(0)? == AddressingModel::Physical64 as u32,
                 "only Physical64 addressing is supported"
             ),
-            Op::String => {
-                self.debug.strings.insert(instruction.word(0)?, instruction.string(1).0.into());
-            }
             Op::ExtInstImport => {
                 let set = InstructionSet::named(instruction.string(1).0);
                 self.sets.insert(instruction.word(0)?, set);
-            }
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
-                let [_, id, set, number] = instruction.first()?;
-                if let Some(&InstructionSet::Debug { literals }) = self.sets.get(&set) {
-                    let mut debug = take(&mut self.debug);
-                    debug.declare(id, number, instruction.from(4), literals, |id| {
-                        self.integer(id).ok()
-                    });
-                    self.debug = debug;
-                }
             }
             Op::Decorate | Op::DecorateId | Op::DecorateString | Op::GroupDecorate => {
                 self.decorations.add(instruction)?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use zesim_contract::debug::SourceMap;
 use zesim_contract::{Layout, Object, Place, Request, Signature, Site, UnsetVariable};
 
 use super::op::{Marker, Op, Type};
@@ -133,6 +134,7 @@ pub(crate) struct Tables {
     /// What a bundle's interleaved variables take, after all its work-items' own.
     pub(crate) row_bytes: u64,
     pub(crate) unset_variables: Vec<UnsetVariable>,
+    pub(crate) source: SourceMap,
     pub(crate) signature: Signature,
     pub(crate) is_kernel: bool,
     /// Whether it is the code of a bundle.

@@ -329,6 +329,8 @@ pub(crate) enum Op {
     Fence,
     /// The program branches on its operand, at this place.
     Decision(u32),
+    /// A source line starts, in code for a debugger. In the code of a bundle it takes the mask.
+    Mark(u32),
 
     // Calls. What they give back is taken by the `Answer`s that follow at once.
     Service(u32),
@@ -475,6 +477,7 @@ impl Op {
                 | Self::GroupRead(_)
                 | Self::Fence
                 | Self::Decision(_)
+                | Self::Mark(_)
                 | Self::Service(_)
                 | Self::ServiceIf(_)
                 | Self::Call { .. }

@@ -245,6 +245,7 @@ impl Widener<'_> {
                 self.group_fold(combine, span, place, inst.args[0])
             }
             Op::GroupRead(place) => self.group_read(place, inst.args[0], inst.args[1]),
+            Op::Mark(_) => return self.out.effect(inst.op, &[self.mask]),
             Op::Fence => return self.out.effect(inst.op, &[]),
             Op::Barrier(..) | Op::Answer(_) => return,
             Op::Service(_) | Op::ServiceIf(_) | Op::Call { .. } | Op::CallCode { .. } => {

@@ -191,17 +191,20 @@ impl Lowerer<'_, '_> {
             );
             return Ok(true);
         }
-        // An entry point is often a wrapper around the function that does the work.
-        let is_wrapped = self.callers.is_empty()
-            && self.activation.node == 0
-            && self.function().instructions <= 3;
         let is_cheap = function.instructions <= SMALL_FUNCTION || function.call_sites == 1;
         let has_room = self.inlined < INLINE_BUDGET && self.callers.len() < INLINE_DEPTH;
         // Only within one function can a lane that has taken a lock go on to release it.
         let may_lock = node.has_atomics
             && self.inlined < INLINE_BUDGET
             && self.callers.len() < limits::INLINE_DEPTH / 2;
-        Ok(is_wrapped || may_lock || is_cheap && has_room && !function.avoid_inlining)
+        Ok(self.is_wrapper() || may_lock || is_cheap && has_room && !function.avoid_inlining)
+    }
+
+    /// An entry point is often a wrapper around the function that does the work.
+    pub(super) fn is_wrapper(&self) -> bool {
+        let function = self.function();
+        let is_outermost = self.callers.is_empty() && self.activation.node == 0;
+        is_outermost && function.instructions <= function.parameters.len() + 3
     }
 
     fn flat_arguments(&mut self, arguments: &[Id]) -> Result<Vec<Value>> {

@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 use zesim_contract::{Place, limits};
+use zesim_spirv::debug::Position;
 
 use super::lowerer::Lowerer;
 use super::state::Operand;
 use crate::decode::constants::truncate;
-use crate::decode::debug::{DEBUG_LINE, DEBUG_NO_SCOPE, DEBUG_SCOPE, Position};
 use crate::decode::types::bit_width;
 use crate::decode::{Function, Id, Instruction, InstructionSet, literal};
 use crate::error::{Result, bail, ensure, error};
@@ -21,7 +21,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn place(&self) -> Place {
-        self.module.debug.place(self.activation.position, &self.activation.caller)
+        self.module.place(self.activation.position, &self.activation.caller)
     }
 
     pub(super) fn check_size(&self) -> Result<()> {
@@ -68,10 +68,12 @@ impl<'a> Lowerer<'a, '_> {
         self.builder.switch_to_block(self.activation.blocks[&label]);
         self.activation.label = label;
         self.activation.position = Position::default();
+        self.note_block(label);
         let mut position = self.function().blocks[&label];
         loop {
             let instruction = Instruction::read(&self.module.words, &mut position)?;
             self.activation.next = position;
+            self.note_instruction(instruction)?;
             if instruction.op == Op::FunctionCall {
                 // An error in an inlined callee already names its place.
                 self.call(instruction)?;
@@ -98,11 +100,7 @@ impl<'a> Lowerer<'a, '_> {
         }
         match (instruction.op, family(instruction.op)) {
             (Op::Label | Op::FunctionEnd, _) => bail!("the block before it has no terminator"),
-            (Op::Line, _) => {
-                let [file, line] = instruction.first()?;
-                self.activation.position.line = Some((file, line.into()));
-            }
-            (Op::NoLine, _) => self.activation.position.line = None,
+            (Op::Line | Op::NoLine, _) => self.follow_position(instruction),
             (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, _) => self.extended(instruction)?,
             (Op::Phi, _) => {
                 let is_known = self.receive_vector(instruction)?
@@ -131,20 +129,15 @@ impl<'a> Lowerer<'a, '_> {
 
     fn extended(&mut self, instruction: Instruction<'_>) -> Result<()> {
         let [ty, id, set, number] = instruction.first()?;
-        let position = &mut self.activation.position;
-        match (self.module.sets.get(&set), number, instruction.from(4)) {
-            (Some(InstructionSet::OpenCl), _, operands) => {
-                return self.decoded(Operation::opencl(number, operands), ty, id);
-            }
-            (Some(InstructionSet::Debug { .. }), DEBUG_SCOPE | DEBUG_NO_SCOPE, operands) => {
-                position.inlined_at = operands.get(1).copied();
-            }
-            (Some(InstructionSet::Debug { literals: false }), DEBUG_LINE, &[source, line, ..]) => {
-                position.line = self.module.integer(line).ok().map(|line| (source, line));
-            }
-            _ => {}
+        if let Some(InstructionSet::OpenCl) = self.module.sets.get(&set) {
+            return self.decoded(Operation::opencl(number, instruction.from(4)), ty, id);
         }
+        self.follow_position(instruction);
         Ok(())
+    }
+
+    fn follow_position(&mut self, Instruction { op, words }: Instruction<'_>) {
+        self.activation.position.follow(self.module.debug_info(), op, words);
     }
 
     fn terminator(&mut self, instruction: Instruction<'_>) -> Result<()> {

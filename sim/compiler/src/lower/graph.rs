@@ -40,6 +40,12 @@ impl<'a> Node<'a> {
         self.module.function_label(self.function().id)
     }
 
+    /// As a debugger or a profiler shows it.
+    pub(crate) fn name(&self) -> String {
+        let id = self.function().id;
+        self.module.name(id).map_or(format!("%{id}"), |name| zesim_spirv::demangle(&name).into())
+    }
+
     pub(super) fn callee(&self, id: Id) -> Result<usize> {
         self.callees.get(&id).cloned().unwrap_or_else(|| Err(error!("%{id} is not a function")))
     }

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use zesim_contract::debug::Mark;
 use zesim_contract::{Action, Import, Layout, Object, Site, Variant};
 
 use super::graph::Node;
 use super::state::{Activation, EsimdMemory, Home, Pointer, Private, Slot, Vector, choose_homes};
-use crate::decode::{Decoded, EntryPoint};
+use crate::decode::{Decoded, EntryPoint, Id};
 use crate::error::Result;
 use crate::ir::{Builder, Function, Op, Type, Value};
 use crate::link::Links;
@@ -73,6 +74,7 @@ impl<'a> Shared<'a> {
             is_invoked: false,
             own_globals: FxHashMap::default(),
             rounds: None,
+            trail: Trail::default(),
         };
         let is_alone = lowerer.shared.variant.sub_group_size == 1;
         lowerer.only_lane = is_alone.then(|| lowerer.word(0));
@@ -93,6 +95,16 @@ impl<'a> Shared<'a> {
         builder.func.tables.is_kernel = entry.is_some();
         Ok((builder.func, variables))
     }
+}
+
+/// How far the marking of lines for a debugger has got.
+#[derive(Default)]
+pub(super) struct Trail {
+    /// The line that the code in hand is known to belong to.
+    pub(super) latest: Option<Mark>,
+    pub(super) call: Option<Mark>,
+    /// The calls that came inlined and whose code has begun, with the bodies that they are in.
+    pub(super) entered: FxHashSet<(usize, Option<Id>)>,
 }
 
 pub(super) struct Lowerer<'a, 's> {
@@ -116,6 +128,7 @@ pub(super) struct Lowerer<'a, 's> {
     pub(super) own_globals: FxHashMap<Import, Pointer>,
     /// For each named barrier, the round in which the work-item last arrived.
     pub(super) rounds: Option<Vector>,
+    pub(super) trail: Trail,
 }
 
 impl Lowerer<'_, '_> {

@@ -21,6 +21,7 @@ mod operation;
 mod plane;
 mod private;
 mod product;
+mod source;
 mod state;
 mod sub_group;
 mod transfer;

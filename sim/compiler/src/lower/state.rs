@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use zesim_contract::{Object, Place, Space};
+use zesim_spirv::debug::Position;
 
 use crate::decode::Id;
-use crate::decode::debug::Position;
 use crate::decode::types::{Leaf, Leaves};
 use crate::error::{Result, ensure};
 use crate::ir::{Block, Type, Value, Variable};
@@ -283,6 +283,8 @@ pub(super) struct Activation {
     pub(super) result: Option<Operand>,
     pub(super) position: Position,
     pub(super) caller: Place,
+    /// Its index in the map for a debugger.
+    pub(super) body: Option<usize>,
 }
 
 impl Activation {
@@ -302,6 +304,7 @@ impl Activation {
             result: None,
             position: Position::default(),
             caller,
+            body: None,
         }
     }
 }

@@ -57,6 +57,8 @@ struct Fixup {
 
 pub(super) struct Assembler {
     pub(super) has_avx: bool,
+    /// In code for a debugger: from each offset on, the stack holds this many bytes more.
+    pub(super) stack_moves: Option<Vec<(usize, i32)>>,
     bytes: Vec<u8>,
     labels: Vec<usize>,
     fixups: Vec<Fixup>,
@@ -65,9 +67,21 @@ pub(super) struct Assembler {
 }
 
 impl Assembler {
-    pub(super) fn new(has_avx: bool) -> Self {
+    pub(super) fn new(has_avx: bool, is_debugged: bool) -> Self {
         let (bytes, labels, fixups, pool, constants) = Default::default();
-        Self { has_avx, bytes, labels, fixups, pool, constants }
+        Self {
+            has_avx,
+            stack_moves: is_debugged.then(Vec::new),
+            bytes,
+            labels,
+            fixups,
+            pool,
+            constants,
+        }
+    }
+
+    pub(super) fn is_debugged(&self) -> bool {
+        self.stack_moves.is_some()
     }
 
     pub(super) fn position(&self) -> usize {
@@ -315,11 +329,30 @@ impl Assembler {
     pub(super) fn push(&mut self, register: Register) {
         self.bytes.extend((register >= 8).then_some(0x41));
         self.bytes.push(0x50 | register & 7);
+        self.note_stack(8);
     }
 
     pub(super) fn pop(&mut self, register: Register) {
         self.bytes.extend((register >= 8).then_some(0x41));
         self.bytes.push(0x58 | register & 7);
+        self.note_stack(-8);
+    }
+
+    pub(super) fn push_flags(&mut self) {
+        self.bytes.push(0x9c);
+        self.note_stack(8);
+    }
+
+    /// Takes room on the stack, or gives it back.
+    pub(super) fn grow_stack(&mut self, bytes: i32) {
+        self.alu_imm(Alu::Sub, true, RSP, bytes);
+        self.note_stack(bytes);
+    }
+
+    pub(super) fn note_stack(&mut self, bytes: i32) {
+        if let Some(moves) = &mut self.stack_moves {
+            moves.push((self.bytes.len(), bytes));
+        }
     }
 
     pub(super) fn ret(&mut self) {

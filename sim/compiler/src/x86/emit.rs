@@ -2,6 +2,7 @@
 
 use std::mem::{offset_of, take};
 
+use zesim_contract::debug::Row;
 use zesim_contract::{CallSite, Context, Cut, Place};
 
 use super::allocate::{Allocation, Location, Move, Placed, Step};
@@ -47,6 +48,7 @@ pub(super) struct Emitter<'a> {
     allocation: &'a Allocation,
     pub(super) site: &'a Site<'a>,
     cold: Vec<Cold<'a>>,
+    pub(super) rows: Vec<Row>,
 }
 
 /// What a function's code depends on besides its instructions.
@@ -60,23 +62,43 @@ pub(super) struct Site<'a> {
     pub(super) places: &'a [Place],
 }
 
-pub(super) fn emit(output: &mut Output, code: &Code, allocation: &Allocation, site: &Site<'_>) {
+/// Returns the rows of the source lines, in code for a debugger.
+pub(super) fn emit(
+    output: &mut Output,
+    code: &Code,
+    allocation: &Allocation,
+    site: &Site<'_>,
+) -> Vec<Row> {
     let Output { assembler: out, stubs, functions, cuts, calls } = output;
     let labels: Vec<Label> = code.blocks.iter().map(|_| out.label()).collect();
-    let mut emitter =
-        Emitter { out, stubs, functions, cuts, calls, code, allocation, site, cold: Vec::new() };
+    let mut emitter = Emitter {
+        out,
+        stubs,
+        functions,
+        cuts,
+        calls,
+        code,
+        allocation,
+        site,
+        cold: Vec::new(),
+        rows: Vec::new(),
+    };
     emitter.prologue();
+    emitter.keep_cold_close();
     for (index, (block, placed)) in code.blocks.iter().zip(&allocation.blocks).enumerate() {
         if block.loop_end.is_some() {
             emitter.out.align(32);
         }
         emitter.out.bind(labels[index]);
-        placed.steps.iter().for_each(|step| emitter.step(block, step));
+        emitter.continue_row();
+        for step in &placed.steps {
+            emitter.step(block, step);
+            emitter.keep_cold_close();
+        }
         emitter.end(block, placed, &labels, index + 1);
     }
-    for cold in take(&mut emitter.cold) {
-        cold(&mut emitter);
-    }
+    emitter.emit_cold();
+    emitter.rows
 }
 
 impl<'a> Emitter<'a> {
@@ -90,8 +112,21 @@ impl<'a> Emitter<'a> {
         label
     }
 
+    fn emit_cold(&mut self) {
+        take(&mut self.cold).into_iter().for_each(|cold| cold(self));
+    }
+
+    /// A debugger would take a jump to another stretch of an inlined function for a new call.
+    fn keep_cold_close(&mut self) {
+        if self.out.is_debugged() && !self.cold.is_empty() {
+            let after = self.out.label();
+            self.out.jump(after);
+            self.emit_cold();
+            self.out.bind(after);
+        }
+    }
+
     fn prologue(&mut self) {
-        self.out.align(64);
         let Role::Called { index, frame_bytes, overflow } = self.site.role else {
             return self.out.bind(self.stubs.start);
         };
@@ -99,6 +134,10 @@ impl<'a> Emitter<'a> {
         let out = &mut *self.out;
         out.bind(self.functions[index as usize]);
         out.push(FRAME);
+        if out.is_debugged() {
+            // Only by this does gdb's `step` know a prologue, and go on to the first line.
+            out.op64(MOV_TO, RSP, FRAME);
+        }
         out.op64(MOV, FRAME, context(offset_of!(Context, stack_top)));
         out.op64(LEA, RAX, at(FRAME, frame_bytes));
         out.alu(Alu::Compare, true, RAX, context(offset_of!(Context, stack_end)));
@@ -118,13 +157,14 @@ impl<'a> Emitter<'a> {
                 self.out.op64(MOV_TO, FRAME, context(offset_of!(Context, stack_top)));
                 self.out.pop(FRAME);
                 self.out.ret();
+                // Other blocks may follow.
+                self.out.note_stack(8);
             }
         }
     }
 
     pub(super) fn request(&mut self, request: u32, stub: Label) {
-        self.out.number(RAX, (self.site.first_request + request).into());
-        self.out.call(stub);
+        self.stubs.call(self.out, stub, self.site.first_request + request);
     }
 
     fn home(&self, location: Location) -> Option<Home> {
@@ -280,6 +320,7 @@ impl<'a> Emitter<'a> {
             Step::Inst { index, result, ref uses } => {
                 let inst = &block.insts[index];
                 match inst.kind {
+                    Kind::Mark(mark) => self.mark(mark as usize, uses[0]),
                     Kind::Transfer(transfer) => self.transfer(transfer, result, uses),
                     Kind::Guard { .. } | Kind::GuardRow { .. } => self.guard(inst, result, uses),
                     Kind::Request(_) | Kind::Call { .. } | Kind::Cut(..) => {
@@ -314,12 +355,9 @@ impl<'a> Emitter<'a> {
                 self.calls.push(CallSite { return_offset: self.out.position(), place });
             }
             Kind::Cut(kind, place) => {
-                let resume = self.out.label();
-                pass_turn(self.out, Some(resume));
-                self.out.align(16);
-                self.out.bind(resume);
+                let pause = self.stubs.cut(self.out);
                 let place = self.site.places[place as usize].clone();
-                self.cuts.push(Cut { kind, place, resume: self.out.position() });
+                self.cuts.push(Cut { kind, place, resume: self.out.position(), pause });
             }
             _ => unreachable!("it runs no other code"),
         }

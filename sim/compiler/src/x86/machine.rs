@@ -135,6 +135,8 @@ pub(super) enum Kind {
         place: u32,
     },
     Cut(CutKind, u32),
+    /// Mask.
+    Mark(u32),
 }
 
 #[derive(Clone, Debug)]
@@ -149,7 +151,7 @@ impl Kind {
         match self {
             Self::Transfer(transfer) => transfer.is_store,
             Self::Store(..) | Self::StoreHigh(_) | Self::Atomic(..) | Self::Fence => true,
-            Self::Guard { .. } | Self::GuardRow { .. } => true,
+            Self::Guard { .. } | Self::GuardRow { .. } | Self::Mark(_) => true,
             _ => self.clobbers(),
         }
     }

@@ -4,6 +4,7 @@ mod allocate;
 mod assembler;
 mod emit;
 mod emit_guard;
+mod emit_mark;
 mod emit_transfer;
 mod encoding;
 mod lifetimes;
@@ -13,9 +14,11 @@ mod select_lanes;
 mod select_memory;
 mod stubs;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use zesim_contract::context::FRAME_HEADER;
+use zesim_contract::debug::{DebugMap, Exposure, Part, PartKind, Static};
 use zesim_contract::{
     Action, Artifact, FRAME_ALIGNMENT, Frame, Import, Layout, Place, Relocation, Request, Site,
     Survey, Target, Variant,
@@ -34,10 +37,15 @@ pub(crate) struct Backend {
     imports: Vec<Label>,
     requests: Vec<Request>,
     frames: Vec<Frame>,
+    /// One for each function, unless the code is to show nothing. They have no names yet.
+    parts: Vec<Part>,
 }
 
 /// What the artifact holds besides the back end's work.
-pub(crate) struct Surroundings {
+pub(crate) struct Surroundings<'a> {
+    /// Of the function with this index.
+    pub(crate) name: &'a dyn Fn(usize) -> String,
+    pub(crate) statics: Vec<Static>,
     pub(crate) is_kernel: bool,
     pub(crate) signature: zesim_contract::Signature,
     pub(crate) imports: Vec<Import>,
@@ -55,14 +63,27 @@ fn plain_request(action: Action) -> Request {
     }
 }
 
+fn plain_part(name: String, kind: PartKind, offsets: Range<usize>) -> Part {
+    let (source, rows, lane_stride) = Default::default();
+    Part { name, kind, offsets, source, rows, lane_stride }
+}
+
 impl Backend {
     pub(crate) fn new(variant: Variant, functions: usize, imports: usize) -> Self {
-        let mut assembler = Assembler::new(variant.target == Target::Simd);
+        let mut assembler =
+            Assembler::new(variant.target == Target::Simd, variant.exposure == Exposure::Source);
         let stubs = Stubs::emit(&mut assembler);
         let [functions, imports] =
             [functions, imports].map(|count| (0..count).map(|_| assembler.label()).collect());
         let output = Output { assembler, stubs, functions, cuts: Vec::new(), calls: Vec::new() };
-        Self { output, variant, imports, requests: Vec::new(), frames: Vec::new() }
+        Self {
+            output,
+            variant,
+            imports,
+            requests: Vec::new(),
+            frames: Vec::new(),
+            parts: Vec::new(),
+        }
     }
 
     pub(crate) fn add(&mut self, mut function: Function) -> Result<()> {
@@ -84,15 +105,31 @@ impl Backend {
         };
         let (first_request, places) = (self.requests.len() as u32, &function.tables.places);
         let site = emit::Site { role, lanes, spills: spills as i32, first_request, places };
-        emit::emit(&mut self.output, &code, &allocation, &site);
+        self.output.assembler.align(64);
+        let start = self.output.assembler.position();
+        let rows = emit::emit(&mut self.output, &code, &allocation, &site);
+        if self.variant.exposure != Exposure::Nothing {
+            let kind = if function.tables.is_kernel { PartKind::Kernel } else { PartKind::Called };
+            let part = plain_part(String::new(), kind, start..self.output.assembler.position());
+            let (source, lane_stride) = (function.tables.source, variables.size());
+            self.parts.push(Part { source, rows, lane_stride, ..part });
+        }
         self.requests.append(&mut function.tables.requests);
         self.frames.push(Frame { variables, bytes });
         Ok(())
     }
 
     pub(crate) fn finish(mut self, surroundings: Surroundings) -> Artifact {
-        let Surroundings { is_kernel, signature, imports, local, survey, may_recurse } =
-            surroundings;
+        let Surroundings {
+            name,
+            statics,
+            is_kernel,
+            signature,
+            imports,
+            local,
+            survey,
+            may_recurse,
+        } = surroundings;
         let Output { mut assembler, stubs, functions, cuts, calls } = self.output;
         let scheduler = if is_kernel {
             let untangle = (!cuts.is_empty()).then_some(self.requests.len() as u32);
@@ -101,6 +138,17 @@ impl Backend {
         } else {
             Scheduler { entry: assembler.offset_of(functions[0]), ..Scheduler::default() }
         };
+        let mut parts = self.parts;
+        if !parts.is_empty() {
+            parts.iter_mut().enumerate().for_each(|(index, part)| part.name = name(index));
+            let stub =
+                |offsets| plain_part("zesim: call to the host".into(), PartKind::Stub, offsets);
+            parts.splice(..0, stubs.called.iter().cloned().map(stub));
+            let (name, offsets) =
+                ("zesim: scheduler".into(), scheduler.entry..assembler.position());
+            parts.extend(is_kernel.then(|| plain_part(name, PartKind::Scheduler, offsets)));
+        }
+        let stack_moves = assembler.stack_moves.take().unwrap_or_default();
         assembler.align(8);
         let relocate = |(import, label)| {
             assembler.bind(label);
@@ -125,6 +173,7 @@ impl Backend {
             frames: self.frames,
             local,
             survey,
+            debug: DebugMap { parts, stack_moves, statics },
         }
     }
 }

@@ -318,6 +318,10 @@ impl Selector<'_> {
                 return self.effect(Kind::Call { function, place }, &uses);
             }
             Op::Cut(kind, place) => return self.effect(Kind::Cut(kind, place), &[]),
+            Op::Mark(mark) => {
+                let mask = self.single(args[0]);
+                return self.effect(Kind::Mark(mark), &[mask]);
+            }
             Op::Fence => return self.effect(Kind::Fence, &[]),
             Op::LoadOne => return self.load_one(value, 0),
             Op::LoadFixed { offset } => return self.load_one(value, offset),

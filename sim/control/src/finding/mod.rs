@@ -90,6 +90,11 @@ pub struct Place {
     pub function: Option<String>,
 }
 
+/// Whether a source file belongs to SYCL's, OpenCL's or C++'s own library.
+pub fn is_runtime_header(file: &str) -> bool {
+    ["/include/sycl/", "/include/CL/", "/include/c++/"].iter().any(|it| file.contains(it))
+}
+
 /// An allocation or a variable.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

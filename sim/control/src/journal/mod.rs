@@ -6,6 +6,7 @@
 
 mod call_id;
 mod caller;
+mod coverage;
 mod entry;
 mod launch;
 mod log;
@@ -13,6 +14,7 @@ mod log;
 pub use crate::ModuleFormat as Format;
 pub use call_id::CallId;
 pub use caller::{Caller, ctest_mark};
+pub use coverage::Tallies;
 pub use entry::{Call, Entry, Input, Outcome, Report};
 pub use launch::{Argument, Buffer, Launch, LaunchEntry, Memory};
 
@@ -34,6 +36,7 @@ const OPTIONS: &str = "options.json";
 const ENTRIES: &str = "entries.jsonl";
 const WHOLE: &str = "whole";
 const INPUTS: &str = "inputs";
+const COVERAGE: &str = "coverage";
 
 /// What to keep besides check reports and injected faults.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -50,6 +53,7 @@ pub struct Journal {
     options: Options,
     entries: Log,
     calls: AtomicU32,
+    tallies: Option<Tallies>,
 }
 
 impl Journal {
@@ -70,7 +74,23 @@ impl Journal {
             return Err(io::Error::other("another version of zesim started this journal"));
         }
         let folder = std::path::absolute(folder)?;
-        Ok(Self { entries: Log::open(folder.join(ENTRIES))?, folder, options, calls: 0.into() })
+        let entries = Log::open(folder.join(ENTRIES))?;
+        let tallies = Some(folder.join(COVERAGE)).filter(|it| it.is_dir()).map(Tallies);
+        Ok(Self { entries, folder, options, calls: 0.into(), tallies })
+    }
+
+    /// Has the processes that join from now on count the blocks that their kernels run.
+    pub fn start_coverage(&self) -> io::Result<Tallies> {
+        fs::create_dir(self.folder.join(COVERAGE)).map(|()| Tallies(self.folder.join(COVERAGE)))
+    }
+
+    pub fn has_coverage(&self) -> bool {
+        self.tallies.is_some()
+    }
+
+    /// Does nothing without coverage.
+    pub fn tally(&self, work: impl FnOnce(&Tallies) -> io::Result<()>) {
+        self.spoil_if_failed(self.tallies.as_ref().map_or(Ok(()), work));
     }
 
     /// Says that something is missing from the journal in `folder`, so that the run cannot pass.

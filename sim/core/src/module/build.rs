@@ -55,6 +55,9 @@ impl Builder<'_> {
         }
         let program = Program::new(&self.device.platform.memory.engine, spirv.words())
             .map_err(|e| self.fail(Cause::Other, [e]))?;
+        if let Some(journal) = &self.device.platform.journal {
+            crate::coverage::note_module(journal, &spirv, &program);
+        }
         let flags = std::mem::take(&mut self.flags);
         Ok(Unit::new(self.device.clone(), spirv, program, flags, roots))
     }

@@ -4,10 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use zesim_compiler::{Decoded, EntryPoint, MemorySizes, Root, Trace};
+use zesim_contract::debug::Exposure;
 use zesim_contract::limits::SUB_GROUP_ITEMS;
 use zesim_contract::{FloatMode, Parameter, Symbol, Target, Variant};
 use zesim_control::{Checks, Finding, Phases};
-use zesim_runtime::{Allocations, Argument, Engine, Outcome, Range, Variable, best_target};
+use zesim_runtime::{
+    Allocations, Argument, Counters, Engine, Outcome, Range, Variable, best_target,
+};
 
 use super::loaded::Loaded;
 
@@ -22,6 +25,9 @@ pub struct Options {
     /// Whether to do without vector instructions, even if the processor has them.
     pub is_scalar: bool,
     pub phases: Option<Phases>,
+    /// Whether the code is shown to a debugger, if there is one, and otherwise to perf.
+    pub debug: bool,
+    pub is_covered: bool,
 }
 
 impl Default for Options {
@@ -33,6 +39,8 @@ impl Default for Options {
             sub_group_size: 16,
             is_scalar: false,
             phases: None,
+            debug: false,
+            is_covered: false,
         }
     }
 }
@@ -47,6 +55,12 @@ impl Options {
             target: if self.is_scalar { Target::Scalar } else { best_target() },
             has_linear_ids: true,
             has_small_allocations: true,
+            is_covered: self.is_covered,
+            exposure: match self.debug {
+                false => Exposure::Nothing,
+                true if zesim_debugger::is_attached() => Exposure::Source,
+                true => Exposure::Names,
+            },
         }
     }
 }
@@ -88,6 +102,15 @@ impl Program {
         }
         self.0.bind(name, &exporter.0);
         Ok(())
+    }
+
+    pub(crate) fn has_lines(&self) -> bool {
+        self.0.module.debug_info().has_lines()
+    }
+
+    /// Must come before any of its code is compiled.
+    pub(crate) fn count_in(&self, counters: Counters) {
+        _ = self.0.counters.set(Arc::new(counters));
     }
 
     pub fn kernel(&self, name: &str) -> Option<Kernel> {

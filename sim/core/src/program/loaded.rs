@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use zesim_compiler::{Binding, Decoded, Initial, Links, MemorySizes, Root, Trace};
 use zesim_contract::{Import, Symbol, Variant};
 use zesim_control::Phases;
-use zesim_runtime::{Code, Engine, Resident, Storage};
+use zesim_runtime::{Code, Counters, Engine, Resident, Storage};
+use zesim_spirv::debug::DebugInfo;
 
 use super::phases;
 
@@ -26,6 +27,7 @@ pub(super) struct Loaded {
     pub(super) engine: Arc<Engine>,
     pub(super) module: Decoded,
     pub(super) storage: Storage,
+    pub(super) counters: OnceLock<Arc<Counters>>,
     pointers: Vec<Pointer>,
     /// Weak, because programs may import from each other.
     exporters: RwLock<FxHashMap<String, Weak<Loaded>>>,
@@ -78,8 +80,9 @@ impl Loaded {
                 }
             });
         initialised.map_err(|error| error.to_string())?;
-        let (exporters, code, sizes) = Default::default();
-        let loaded = Arc::new(Self { engine, module, storage, pointers, exporters, code, sizes });
+        let (counters, exporters, code, sizes) = Default::default();
+        let loaded =
+            Arc::new(Self { engine, module, storage, counters, pointers, exporters, code, sizes });
         loaded.engine.admit(&(loaded.clone() as _));
         loaded.relocate(|_| true);
         Ok(loaded)
@@ -166,6 +169,14 @@ impl Loaded {
 impl Resident for Loaded {
     fn storage(&self) -> &Storage {
         &self.storage
+    }
+
+    fn debug_info(&self) -> &DebugInfo {
+        self.module.debug_info()
+    }
+
+    fn counters(&self) -> Option<Arc<Counters>> {
+        self.counters.get().cloned()
     }
 
     fn function(self: Arc<Self>, index: usize, variant: Variant) -> Result<Arc<Code>, String> {

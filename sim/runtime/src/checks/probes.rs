@@ -34,18 +34,22 @@ impl Worker<'_> {
         }
     }
 
-    /// Whether a check must be told of each group.
+    /// Whether a check or a debugger must be told of each group.
     pub(crate) fn follows_groups(&self) -> bool {
         let starts_copy = |it: &zesim_contract::Request| {
             matches!(it.site.action, zesim_contract::Action::Probe(Probe::StartCopy))
         };
-        self.job.checks(Check::Race)
+        self.is_debugged()
+            || self.job.checks(Check::Race)
             || self.job.checks(Check::Uninit) && self.job.local.size() > 0
             || self.job.checks(Check::Usage)
                 && self.job.code.artifact.requests.iter().any(starts_copy)
     }
 
     pub(crate) fn begin_group(&self) {
+        if self.is_debugged() {
+            self.show_group();
+        }
         if self.job.checks(Check::Race) {
             self.races.borrow_mut().detector.begin_group();
         }

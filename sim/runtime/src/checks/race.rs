@@ -158,6 +158,15 @@ impl Worker<'_> {
                 let finding = self
                     .describe_race(races, call, conflict, is_equal)
                     .with_advice(advice(conflict, is_in_step));
+                if self.is_debugged() && known.is_none() {
+                    let ledger = &self.job.ledger;
+                    self.pause_for(&ledger.judge(
+                        self.job.launch,
+                        finding.clone(),
+                        Effect::Harmless,
+                        0,
+                    ));
+                }
                 let race = Race { group: self.group(), is_in_step, finding };
                 races.found.splice(index..races.found.len().min(index + 1), [race]);
             }
