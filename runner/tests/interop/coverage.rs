@@ -42,18 +42,12 @@ fn like_gcov() -> Found<()> {
         let source = scene.ok("cat counted.cl");
         for (number, text) in (1..).map(|it: u32| it.to_string()).zip(source.lines()) {
             let is_bare = text.trim() == "}" || text.ends_with(':');
-            let is_inlined = text.contains("always_inline");
             assert!(
-                is_bare || is_inlined || our_lines.get(&number) == lines.get(&number),
+                is_bare || our_lines.get(&number) == lines.get(&number),
                 "{text}\n{our_lines:?}\n{lines:?}"
             );
         }
-        assert!(
-            functions.iter().all(|(name, count)| our_functions[name] == *count),
-            "{our_functions:?}"
-        );
-        // gcc has no function left to count. Each of 250 work-items calls it 1 + id % 5 times.
-        assert_eq!(our_functions["clamped"], 2 * 250 * 3);
+        assert_eq!(our_functions, functions);
     }
     scene.says("genhtml -o pages ours.info", 0, &["(5 of 6 functions)"]);
     scene.says("cat $(find pages -name counted.cl.gcov.html)", 0, &["768 :     barrier("]);

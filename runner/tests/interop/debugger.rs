@@ -52,8 +52,9 @@ fn opencl_c() -> Found<()> {
         = 211
         > print zesim_ids
         {global = {101, 0, 0}, local = {37, 0, 0}, group = {1, 0, 0}}
-        > next 2
+        > next
         23\t  barrier(
+        > next
         24\t  if (
         > print tile[63] - id
         = 26
@@ -119,17 +120,17 @@ fn sycl() -> Found<()> {
 
 fn findings() -> Found<()> {
     let scene = Scene::with_source("-O0")?;
-    for (kernel, finding, item, line) in [
-        ("overruns", "out-of-bounds write", 70, 12),
-        ("races", "data race", 70, 38),
-        ("diverges", "barrier divergence", 21, 44),
+    for (kernel, finding, item, line, depth) in [
+        ("overruns", "out-of-bounds write", 70, 12, 1),
+        ("races", "data race", 70, 38, 0),
+        ("diverges", "barrier divergence", 21, 44, 0),
     ] {
         let session = format!(
             "> run
             zesim: stopped at: {finding}
             SIGTRAP
             zesim_item={item}) at ...stepped.cl:{line}
-            > frame function {kernel}
+            > frame {depth}
             > print id
             = {item}
             > continue
@@ -143,13 +144,14 @@ fn findings() -> Found<()> {
             &session,
         )?;
     }
-    let scene = Scene::with(&["launches"])?;
-    let session = "> run
-        zesim: error:
+    scene.ok("gcc -g frees_twice.c -lze_loader -o frees_twice");
+    let session = "
+        > run
+        zesim: error: zeMemFree: double free
         SIGTRAP
         > backtrace
-        in main (";
-    drive(&scene, "zesim exec", "./launches a.spv indirect.spv overrun quietly", session)
+        in main () at frees_twice.c:12";
+    drive(&scene, "zesim exec", "./frees_twice", session)
 }
 
 fn optimised() -> Found<()> {

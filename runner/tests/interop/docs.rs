@@ -15,7 +15,7 @@ const SYCL_PROGRAMS: [(&str, &str); 3] =
     [("corpus", "usm"), ("corpus", "device_lib_online"), ("faults", "error_paths")];
 
 pub fn trials() -> Vec<Trial> {
-    let beside_programs = ["README.md", "docs/reproducing.md", "docs/forced-link.md"]
+    let beside_programs = ["docs/reproducing.md", "docs/forced-link.md"]
         .map(|page| trial(format!("docs::{page}"), move || run(page, &with_programs()?)));
     let in_folder = [
         ("docs/containers.md", "cases/inputs/containers"),
@@ -24,7 +24,23 @@ pub fn trials() -> Vec<Trial> {
     ]
     .map(|(page, folder)| trial(format!("docs::{page}"), move || run(page, &copy_of(folder))));
     let story = trial("docs::docs/reducing.md", reduction_leaves_under_60_lines);
-    beside_programs.into_iter().chain(in_folder).chain([story]).collect()
+    let readme = trial("docs::README.md", the_examples_fail_here_but_not_on_a_cpu_device);
+    beside_programs.into_iter().chain(in_folder).chain([story, readme]).collect()
+}
+
+fn the_examples_fail_here_but_not_on_a_cpu_device() -> Found<()> {
+    let folder = TempDir::new().unwrap();
+    tools::ok(Command::new("cp").arg("-r").arg(repo("examples")).arg(folder.path()));
+    run("README.md", &folder)?;
+    for (line, runtime, printed) in [
+        ("python examples/column_sums.py", "dpnp/lib/libintelocl.so", "[3. 3. 3. ... 3. 3. 3.]\n"),
+        ("./evens", "dpcpp/lib/intel-ocl-cpu/libintelocl.so", "last: 1998\n"),
+    ] {
+        let mut on_cpu = shell(line, folder.path())?;
+        on_cpu.env("OCL_ICD_FILENAMES", tools::installed(runtime)?);
+        assert_eq!(tools::ok(on_cpu.env("ONEAPI_DEVICE_SELECTOR", "opencl:cpu")), printed);
+    }
+    Ok(())
 }
 
 fn reduction_leaves_under_60_lines() -> Found<()> {
@@ -81,6 +97,11 @@ fn shell(line: &str, folder: &Path) -> Found<Command> {
     let path = format!("{}:{}:{}", zesim.display(), env::var("PATH").unwrap(), dpcpp.display());
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("exec 2>&1; {}", line.replace("/tmp/", "./"))]).current_dir(folder);
+    // dpnp brings a SYCL runtime of its own.
+    if line.contains("python ") {
+        shell.env("PATH", format!("{}:{path}", tools::installed("dpnp/bin")?.display()));
+        return Ok(shell);
+    }
     shell.env("PATH", path).env("LD_LIBRARY_PATH", tools::installed("dpcpp/lib")?);
     Ok(shell)
 }

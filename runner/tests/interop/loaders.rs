@@ -23,26 +23,26 @@ const RESOLVE: &str = r#"sh -c 'for name in libze_loader.so.1 libze_loader.so li
 fn sycl_without_a_loader() -> Found<()> {
     let (scene, libraries) = (Scene::with(&[])?, tools::installed("dpcpp/lib")?);
     scene.ok(&format!("cp -rs {} lib; rm lib/libze_*", libraries.display()));
-    let program = sycl_corpus::build("corpus", "usm")?.path;
-    for adapter in ["v1", "v2"] {
-        let run =
-            format!("zesim exec --adapter {adapter} env LD_DEBUG=files {}", program.display());
-        let printed = scene.says(&format!("LD_LIBRARY_PATH=$PWD/lib {run}"), 0, &["PASS"]);
-        let mut loaders =
-            printed.lines().filter(|it| it.contains("calling init") && it.contains("libze_loader"));
-        assert!(loaders.next().unwrap().contains("/zesim/loader-") && loaders.next().is_none());
+    for (name, _) in sycl_corpus::recipes("corpus") {
+        let program = sycl_corpus::build("corpus", &name)?;
+        for adapter in ["v1", "v2"] {
+            let (folder, path) = (program.folder.display(), program.path.display());
+            let run =
+                format!("zesim exec --adapter {adapter} env -C {folder} LD_DEBUG=files {path}");
+            let printed = scene.says(&format!("LD_LIBRARY_PATH=$PWD/lib {run}"), 0, &["PASS\n"]);
+            let mut loaders = printed
+                .lines()
+                .filter(|it| it.contains("calling init") && it.contains("libze_loader"));
+            assert!(loaders.next().unwrap().contains("/zesim/loader-") && loaders.next().is_none());
+        }
     }
     Ok(())
 }
 
 fn dpnp_without_a_loader() -> Found<()> {
-    let (python, libraries) = (tools::installed("dpnp/bin/python")?, tools::installed("dpnp/lib")?);
+    let python = tools::installed("dpnp/bin/python")?;
     let script = "import dpnp; a = dpnp.arange(5); print(a.sycl_device.name, a.sum())";
-    let run = format!(
-        "LD_LIBRARY_PATH={} zesim exec {} -c '{script}'",
-        libraries.display(),
-        python.display()
-    );
+    let run = format!("env -u LD_LIBRARY_PATH zesim exec {} -c '{script}'", python.display());
     Scene::with(&[])?.says(&run, 0, &["zesim", " 10\n"]);
     Ok(())
 }

@@ -3,6 +3,8 @@
 
 #define kernel
 #define global
+// gcov counts the line of an inlined call twice.
+#define always_inline used
 #define get_global_id(dimension) item
 #define barrier(flags) __asm__ volatile("")
 
