@@ -136,7 +136,7 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    fn follow_position(&mut self, Instruction { op, words }: Instruction<'_>) {
+    fn follow_position(&mut self, Instruction { op, words, .. }: Instruction<'_>) {
         self.activation.position.follow(self.module.debug_info(), op, words);
     }
 

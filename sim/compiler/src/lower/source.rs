@@ -32,7 +32,7 @@ impl Lowerer<'_, '_> {
     /// Must come before the instruction's own code.
     pub(super) fn note_instruction(
         &mut self,
-        Instruction { op, words }: Instruction,
+        Instruction { op, words, .. }: Instruction,
     ) -> Result<()> {
         if self.shared.variant.exposure != Exposure::Source {
             return Ok(());
