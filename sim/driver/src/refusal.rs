@@ -21,7 +21,6 @@ const QUESTIONS: &[&str] = &[
 /// The program is handed a log of these, or has been told by a report.
 const EXPLAINED_ELSEWHERE: &[ze_result_t] = &[
     ze_result_t::DEVICE_LOST,
-    ze_result_t::INVALID_NATIVE_BINARY,
     ze_result_t::MODULE_BUILD_FAILURE,
     ze_result_t::MODULE_LINK_FAILURE,
 ];

@@ -27,6 +27,8 @@ const EXTENSIONS: &[&str] = &[
     "cl_khr_subgroups",
     "cl_intel_required_subgroup_size",
     "cl_intel_subgroups",
+    "cl_intel_subgroups_char",
+    "cl_intel_subgroups_long",
     "cl_intel_subgroups_short",
 ];
 
@@ -51,6 +53,10 @@ pub enum Failure {
 impl Failure {
     pub fn in_brief(&self) -> &str {
         let (Self::NoCompiler(log) | Self::Options(log) | Self::Source(log)) = self;
+        if log.contains("inline assembly") {
+            return "it holds Intel's assembly, which the simulator cannot run; \
+                    a library may have a fallback";
+        }
         log.lines().find(|line| line.contains("error")).or(log.lines().next()).unwrap_or_default()
     }
 }
@@ -132,15 +138,17 @@ impl Tools {
     fn translate(&self, source: &[u8], arguments: &[String]) -> Result<Vec<u8>, String> {
         let no_room = |error| format!("cannot use {}: {error}", env::temp_dir().display());
         let folder = tempfile::Builder::new().prefix("zesim-opencl-").tempdir().map_err(no_room)?;
-        let [text, bitcode, spirv] =
-            ["cl", "bc", "spv"].map(|suffix| folder.path().join(format!("program.{suffix}")));
+        let [text, prelude, bitcode, spirv] =
+            ["cl", "h", "bc", "spv"].map(|suffix| folder.path().join(format!("program.{suffix}")));
         fs::write(&text, source).map_err(no_room)?;
+        fs::write(&prelude, include_str!("prelude.h")).map_err(no_room)?;
         // Only the whole header has Intel's extensions. We optimise, and LLVM's passes would make
         // code that the translator refuses.
         let fixed = "--target=spir64 -c -emit-llvm -cl-no-stdinc -Xclang -finclude-default-header \
-                     -O2 -Xclang -disable-llvm-passes";
+                     -fno-gnu-inline-asm -O2 -Xclang -disable-llvm-passes";
         let mut clang = Command::new(&self.clang);
-        run(clang.args(fixed.split(' ')).args(arguments).arg(&text), &bitcode)?;
+        clang.args(fixed.split(' ')).arg("-include").arg(&prelude);
+        run(clang.args(arguments).arg(&text), &bitcode)?;
         let mut translator = Command::new(&self.translator);
         run(translator.arg("--spirv-ext=+SPV_INTEL_subgroups").arg(&bitcode), &spirv)?;
         fs::read(&spirv).map_err(no_room)

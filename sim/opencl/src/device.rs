@@ -57,7 +57,13 @@ fn answer(handle: usize, query: u32) -> Result<Answer> {
         DEVICE_LINKER_AVAILABLE | DEVICE_PARTITION_MAX_SUB_DEVICES | DEVICE_ID_INTEL => {
             Answer::uint(0u32)
         }
-        DEVICE_GLOBAL_MEM_CACHE_SIZE | DEVICE_FEATURE_CAPABILITIES_INTEL => Answer::ulong(0u64),
+        // Clang has no header for Intel's matrix functions, so sources must do without.
+        DEVICE_FEATURE_CAPABILITIES_INTEL
+        | DEVICE_GLOBAL_MEM_CACHE_SIZE
+        | DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL
+        | DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT
+        | DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+        | DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => Answer::ulong(0u64),
         _ => return Err(INVALID_VALUE),
     })
 }
@@ -65,4 +71,8 @@ fn answer(handle: usize, query: u32) -> Result<Answer> {
 /// Serves `clRetainDevice` and `clReleaseDevice`, which do nothing to a root device.
 pub extern "C" fn keep(device: usize) -> Status {
     status(|| objects::device(device).map(drop))
+}
+
+pub extern "C" fn clCreateSubDevices(device: usize) -> Status {
+    status(|| objects::device(device).and(Err(DEVICE_PARTITION_FAILED)))
 }

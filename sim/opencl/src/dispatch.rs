@@ -3,9 +3,8 @@
 
 use crate::caller::{Out, give};
 use crate::constants::{INVALID_OPERATION, SUCCESS, Status};
-use crate::{context, device, platform, program, say};
+use crate::{context, device, note, platform, program};
 use std::sync::{LazyLock, Once};
-use zesim_control::Severity;
 
 /// As many as OpenCL 3.0 has.
 pub const SLOTS: usize = 149;
@@ -32,6 +31,7 @@ pub static TABLE: LazyLock<[usize; SLOTS]> = LazyLock::new(|| {
         30 => program::clBuildProgram,
         32 => program::clGetProgramInfo,
         33 => program::clGetProgramBuildInfo,
+        93 => device::clCreateSubDevices,
         94 => device::keep,
         95 => device::keep,
         100 => clUnloadPlatformCompiler,
@@ -69,7 +69,6 @@ pub static TABLE: LazyLock<[usize; SLOTS]> = LazyLock::new(|| {
         69 clCreateFromGLRenderbuffer handle [_ _ _],
         84 clCreateUserEvent handle [_],
         92 clCreateEventFromGLsyncKHR handle [_ _],
-        93 clCreateSubDevices status,
         96 clCreateImage handle [_ _ _ _ _],
         97 clCreateProgramWithBuiltInKernels handle [_ _ _ _],
         98 clCompileProgram status,
@@ -94,8 +93,7 @@ pub static TABLE: LazyLock<[usize; SLOTS]> = LazyLock::new(|| {
 });
 
 fn explain(function: &str) {
-    let text = format!("{function} is not supported: zesim's OpenCL device only compiles");
-    say(Severity::Warning, &text);
+    note(&format!("{function} is not supported: zesim's OpenCL device only compiles source"));
 }
 
 // In the C calling convention, a function may ignore the arguments that it is given.

@@ -21,7 +21,7 @@ mod program;
 
 pub use objects::Device;
 
-fn say(severity: zesim_control::Severity, text: &str) {
+fn note(text: &str) {
     use std::io::Write;
-    _ = std::io::stderr().write_all(format!("zesim: {severity}: {text}\n").as_bytes());
+    _ = std::io::stderr().write_all(format!("zesim: note: {text}\n").as_bytes());
 }

@@ -5,7 +5,7 @@ use crate::constants::*;
 use crate::objects;
 
 pub const VERSION: &str = "OpenCL 3.0 zesim";
-/// Libraries pass over the platforms of other vendors.
+/// Libraries pass over a platform whose vendor or name is not Intel's.
 pub const VENDOR: &str = "Intel(R) Corporation";
 
 info_function!(clGetPlatformInfo(platform) = answer);
@@ -14,7 +14,7 @@ fn answer(_: usize, query: u32) -> Result<Answer> {
     Ok(Answer::text(match query {
         PLATFORM_PROFILE => "FULL_PROFILE",
         PLATFORM_VERSION => VERSION,
-        PLATFORM_NAME => "zesim (compiles only)",
+        PLATFORM_NAME => "zesim, compiling for simulated Intel GPUs",
         PLATFORM_VENDOR => VENDOR,
         PLATFORM_EXTENSIONS => "",
         _ => return Err(INVALID_VALUE),

@@ -3,10 +3,10 @@
 use crate::caller::{Answer, Array, Out, created, give, info_function, status};
 use crate::compiler::{self, Failure};
 use crate::constants::*;
+use crate::note;
 use crate::objects::{self, Build, Object, Program};
-use crate::say;
 use std::ffi::{CStr, c_char};
-use zesim_control::{Severity, native};
+use zesim_control::native;
 
 pub unsafe extern "C" fn clCreateProgramWithSource(
     context: usize,
@@ -69,10 +69,7 @@ pub unsafe extern "C" fn clBuildProgram(
                 }
                 Err(failure) => {
                     // Libraries do not show the log.
-                    say(
-                        Severity::Warning,
-                        &format!("cannot build OpenCL C: {}", failure.in_brief()),
-                    );
+                    note(&format!("cannot build OpenCL C: {}", failure.in_brief()));
                     match failure {
                         Failure::NoCompiler(log) => (Err(COMPILER_NOT_AVAILABLE), log, Vec::new()),
                         Failure::Options(log) => (Err(INVALID_BUILD_OPTIONS), log, Vec::new()),

@@ -12,6 +12,7 @@ use values::*;
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("default", include_str!("../../profiles/default.yaml")),
+    ("skl", include_str!("../../profiles/skl.yaml")),
     ("tgllp", include_str!("../../profiles/tgllp.yaml")),
     ("pvc", include_str!("../../profiles/pvc.yaml")),
     ("bmg", include_str!("../../profiles/bmg.yaml")),

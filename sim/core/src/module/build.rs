@@ -104,7 +104,7 @@ impl Builder<'_> {
         let spirv = binary.spirv.ok_or_else(|| {
             format!(
                 "{kind} holds no SPIR-V, and the simulator cannot run GPU machine code; \
-                 compile it ahead of time without -exclude_ir"
+                 compile your own ahead of time without -exclude_ir. A library may have a fallback"
             )
         })?;
         self.flags.add(binary.build_flags.as_deref().unwrap_or_default());
