@@ -11,6 +11,7 @@ pub mod generate;
 pub mod harness;
 pub mod journal;
 pub mod loader;
+mod loader_alias;
 pub mod manager;
 pub mod notice;
 mod outcome;

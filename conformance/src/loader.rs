@@ -1,5 +1,6 @@
 //! Chooses the Level Zero loader for a program: the user's, the machine's, or our stand-in.
 
+use crate::loader_alias;
 use crate::notice::Notice;
 use anyhow::{Context, Result, anyhow, ensure};
 use libloading::Library;
@@ -13,6 +14,8 @@ use zesim_control::attachment::LOADER_ADVICE;
 const NAME: &str = "libze_loader.so.1";
 /// OpenMP and oneCCL open this one.
 const UNVERSIONED: &str = "libze_loader.so";
+/// pyzes opens this one.
+const SYSTEM_PATH: &str = "/usr/lib/x86_64-linux-gnu/libze_loader.so.1";
 const LAYERS: [&str; 2] = ["libze_tracing_layer.so.1", "libze_validation_layer.so.1"];
 
 /// Each asks for something that only a real loader does.
@@ -24,9 +27,12 @@ type Variables = Vec<(&'static str, OsString)>;
 /// Gives a folder in which each name leads to its file.
 pub type Linker<'a> = &'a dyn Fn(&[(&str, PathBuf)]) -> Result<PathBuf>;
 
+/// Gives the path of a lasting file with this name and these contents.
+pub type Keeper<'a> = &'a dyn Fn(&str, &[u8]) -> Result<PathBuf>;
+
 /// The variables that make a program use `file`. Only a preloaded library overrides the one that
 /// the SYCL runtime keeps in its own folder.
-pub fn select(file: &Path, link: Linker) -> Result<Variables> {
+pub fn select(file: &Path, link: Linker, keep: Keeper) -> Result<Variables> {
     let file = path::absolute(file)?;
     open(file.as_os_str()).with_context(|| format!("cannot use the loader {}", file.display()))?;
     let folder = file.parent().unwrap_or(&file);
@@ -45,6 +51,11 @@ pub fn select(file: &Path, link: Linker) -> Result<Variables> {
     let has_space = contains(folder, b' ');
     let preloaded =
         libraries.filter_map(|it| if has_space { it.file_name() } else { Some(it.as_os_str()) });
+    let alias = loader_alias::library(SYSTEM_PATH.as_bytes(), file.as_os_str().as_bytes());
+    let alias = keep("libze_loader_alias.so", &alias)?;
+    let is_usable =
+        file != Path::new(SYSTEM_PATH) && !contains(&alias, b' ') && !contains(&alias, b':');
+    let preloaded = preloaded.chain(is_usable.then_some(alias.as_os_str()));
     let names = all_names(&file, link)?;
     let searched = has_space.then_some(folder).into_iter().chain(names.as_deref());
     Ok(vec![

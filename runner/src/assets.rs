@@ -32,6 +32,11 @@ pub fn pytest_plugin() -> Result<PathBuf> {
     unpacked_alone("python", "zesim_pytest.py", PYTEST_PLUGIN)
 }
 
+/// The path of a small file that was made for this run's options.
+pub fn kept(name: &str, contents: &[u8]) -> Result<PathBuf> {
+    unpacked_alone("made", name, contents)
+}
+
 fn unpacked_alone(kind: &str, name: &str, contents: &[u8]) -> Result<PathBuf> {
     Ok(unpacked(kind, &Files::from([(name.as_ref(), contents)]))?.join(name))
 }

@@ -141,7 +141,7 @@ impl Simulation {
             variables.extend(opencl_layer(&driver));
         }
         variables.extend(match &self.loader {
-            Some(file) => loader::select(file, &assets::linked)?,
+            Some(file) => loader::select(file, &assets::linked, &assets::kept)?,
             None => loader::provide(assets::relay, &assets::linked)?,
         });
         Ok(variables)
