@@ -121,7 +121,7 @@ impl Context {
     }
 
     fn release_freed(&self, info: AllocationInfo, policy: FreePolicy) {
-        let (platform, release) = (&self.platform, self.release(vec![info.address]));
+        let platform = &self.platform;
         platform.resident.lock().remove(&info.id);
         if platform.checks(Check::Order) {
             // `sycl::free` promises no wait, whichever policy its adapter happens to pass on.
@@ -139,8 +139,13 @@ impl Context {
                     format!("memory is freed before {user} has ended, which has a pointer to it")
                 });
             }
+            // A command that is under way, or whose fault is suppressed, must not read zeros.
+            if let Some(remains) = platform.memory.release(info.address) {
+                platform.scheduler.release_later(Vec::new(), remains, Waiting::No);
+            }
             return;
         }
+        let release = self.release(vec![info.address]);
         let waiting = if policy == FreePolicy::Blocking { Waiting::ForUsers } else { Waiting::No };
         platform.scheduler.release_later(vec![info], release, waiting);
     }
@@ -166,6 +171,6 @@ struct Release {
 
 impl Drop for Release {
     fn drop(&mut self) {
-        self.addresses.iter().for_each(|&address| self.memory.release(address));
+        self.addresses.iter().for_each(|&address| drop(self.memory.release(address)));
     }
 }

@@ -212,15 +212,18 @@ impl Memory {
     }
 
     /// Takes a claimed allocation from the devices too.
-    pub(crate) fn release(&self, address: usize) {
+    pub(crate) fn release(&self, address: usize) -> Option<Remains> {
         self.engine.unset.forget(address as u64);
         let mut table = self.table.write();
         let entry = table.starting_at(address).expect("a claimed allocation is in the table");
-        let block = &entry.backing.block;
+        let (block, mut remains) = (&entry.backing.block, None);
         if let Some(pages) = block.own_pages().filter(|_| entry.info.source != Source::Reserved) {
             // A small block is cheaper to keep than to fault in again.
-            if entry.extent.is_some() || matches!(block, Block::Mapping { .. }) {
+            let is_large = matches!(block, Block::Mapping { .. });
+            if entry.extent.is_some() || is_large && self.checks.has(Check::Host) {
                 block.discard_contents();
+            } else if is_large {
+                remains = Some(Remains(entry.backing.clone()));
             }
             self.protection.set(&pages, self.checks.has(Check::Host).then_some(Forbid::All));
         }
@@ -229,6 +232,16 @@ impl Memory {
         for pin in self.pins.lock().iter().filter_map(Weak::upgrade) {
             pin.lock().extend(evicted.iter().cloned());
         }
+        remains
+    }
+}
+
+/// The contents of a freed allocation, which go when this is dropped.
+pub(crate) struct Remains(Arc<Backing>);
+
+impl Drop for Remains {
+    fn drop(&mut self) {
+        self.0.block.discard_contents();
     }
 }
 

@@ -96,7 +96,7 @@ impl Memory {
             whole.len(),
             whole.start
         );
-        self.claim(address, Source::Reserved).map(|_| self.release(address))
+        self.claim(address, Source::Reserved).map(|_| drop(self.release(address)))
     }
 
     pub(crate) fn create_physical(&self, request: Request, context: u64) -> Result<PhysicalMemory> {

@@ -94,7 +94,7 @@ impl Worker<'_> {
                 valid = memory.map(|memory| (lane, base, memory));
                 continue;
             };
-            let overrun = memory.clone().filter(|_| matches!(fault, Fault::OutOfBounds));
+            let meant = memory.clone().filter(|_| !matches!(fault, Fault::ConstantWrite));
             let describe = || {
                 self.describe_fault(
                     fault,
@@ -107,7 +107,7 @@ impl Worker<'_> {
                 return;
             }
             if self.was_suppressed(call, fault as u64)
-                && overrun.is_some_and(|it| self.is_in_padding(&it, access, address, size))
+                && meant.is_some_and(|it| self.can_take_place(&it, access, address, size))
             {
                 continue;
             }
@@ -122,9 +122,9 @@ impl Worker<'_> {
         }
     }
 
-    /// Whether an overrun can take place, as on a GPU, where sizes are rounded up. Left out, a read
-    /// would lose the bytes that it has inside, and local memory what a kernel keeps past its end.
-    fn is_in_padding(&self, memory: &Memory, access: &Access, address: u64, size: u64) -> bool {
+    /// Whether a faulty access can take place, as on a GPU. Left out, a read would lose the bytes
+    /// that are still there, and local memory what a kernel keeps past its end.
+    fn can_take_place(&self, memory: &Memory, access: &Access, address: u64, size: u64) -> bool {
         let last_local = self.job.local.objects().last().map(|it| self.arena.at(LOCAL) + it.0);
         match memory {
             Memory::Object(start, _) if Some(*start) == last_local => {
