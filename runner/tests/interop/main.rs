@@ -9,6 +9,7 @@ mod drivers;
 mod findings;
 mod kernel_bugs;
 mod kernels;
+mod libraries;
 mod loaders;
 mod memory;
 mod order;
@@ -35,6 +36,7 @@ fn main() -> std::process::ExitCode {
         findings::trials(),
         kernel_bugs::trials(),
         kernels::trials(),
+        libraries::trials(),
         loaders::trials(),
         memory::trials(),
         order::trials(),
