@@ -11,6 +11,10 @@ from typing import Any
 
 import pytest
 
+# A launch that fails can abort dpnp, and every later test with it. The test fails without that.
+# This is set at import, since a conftest.py may start the driver.
+os.environ.setdefault("ZESIM_KEEP_GOING", "1")
+
 
 class Journal:
     def __init__(self, folder: str) -> None:

@@ -32,12 +32,13 @@ fn the_examples_fail_here_but_not_on_a_cpu_device() -> Found<()> {
     let folder = TempDir::new().unwrap();
     tools::ok(Command::new("cp").arg("-r").arg(repo("examples")).arg(folder.path()));
     run("README.md", &folder)?;
-    for (line, runtime, printed) in [
-        ("python examples/column_sums.py", "dpnp/lib/libintelocl.so", "[3. 3. 3. ... 3. 3. 3.]\n"),
-        ("./evens", "dpcpp/lib/intel-ocl-cpu/libintelocl.so", "last: 1998\n"),
+    for (line, libraries, runtime, printed) in [
+        ("python examples/column_sums.py", "dpnp/lib", "", "[3. 3. 3. ... 3. 3. 3.]\n"),
+        ("./evens", "dpcpp/lib", "intel-ocl-cpu/", "last: 1998\n"),
     ] {
         let mut on_cpu = shell(line, folder.path())?;
-        on_cpu.env("OCL_ICD_FILENAMES", tools::installed(runtime)?);
+        let runtime = tools::installed(&format!("{libraries}/{runtime}libintelocl.so"))?;
+        on_cpu.env("OCL_ICD_FILENAMES", runtime).env("LD_LIBRARY_PATH", tools::installed(libraries)?);
         assert_eq!(tools::ok(on_cpu.env("ONEAPI_DEVICE_SELECTOR", "opencl:cpu")), printed);
     }
     Ok(())

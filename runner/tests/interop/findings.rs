@@ -26,12 +26,14 @@ for it in xml.parse('out/junit.xml').findall('.//failure/..'): print(it.get('cla
 fn under_pytest() -> Found<()> {
     let (scene, python) = (Scene::with(&[])?, tools::installed("dpnp/bin/python")?);
     scene.says(
-        &format!("{COPY}; {REPORT} {} -m pytest", python.display()),
+        &format!("{COPY}; zesim exec --check uninit --report out -- {} -m pytest", python.display()),
         1,
-        &["2 failed, 1 passed"],
+        &["3 failed, 2 passed"],
     );
-    let expected = "zesim exec\ntest_caught.py::test_first\ntest_caught.py::test_again\n";
-    assert_eq!(red_tests(&scene)?, expected);
+    let expected = "zesim exec\ntest_caught.py::test_first\ntest_caught.py::test_again\ntest_dpnp.py::test_unset_index\n";
+    let mut red = Vec::from_iter(red_tests(&scene)?.split_inclusive('\n').map(str::to_owned));
+    red.dedup();
+    assert_eq!(red.concat(), expected);
     Ok(())
 }
 
