@@ -34,11 +34,13 @@ fn the_examples_fail_here_but_not_on_a_cpu_device() -> Found<()> {
     run("README.md", &folder)?;
     for (line, libraries, runtime, printed) in [
         ("python examples/column_sums.py", "dpnp/lib", "", "[3. 3. 3. ... 3. 3. 3.]\n"),
-        ("./evens", "dpcpp/lib", "intel-ocl-cpu/", "last: 1998\n"),
+        ("./steps", "dpcpp/lib", "intel-ocl-cpu/", "last step: 1997\n"),
     ] {
         let mut on_cpu = shell(line, folder.path())?;
         let runtime = tools::installed(&format!("{libraries}/{runtime}libintelocl.so"))?;
-        on_cpu.env("OCL_ICD_FILENAMES", runtime).env("LD_LIBRARY_PATH", tools::installed(libraries)?);
+        on_cpu
+            .env("OCL_ICD_FILENAMES", runtime)
+            .env("LD_LIBRARY_PATH", tools::installed(libraries)?);
         assert_eq!(tools::ok(on_cpu.env("ONEAPI_DEVICE_SELECTOR", "opencl:cpu")), printed);
     }
     Ok(())

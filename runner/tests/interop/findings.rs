@@ -26,7 +26,10 @@ for it in xml.parse('out/junit.xml').findall('.//failure/..'): print(it.get('cla
 fn under_pytest() -> Found<()> {
     let (scene, python) = (Scene::with(&[])?, tools::installed("dpnp/bin/python")?);
     scene.says(
-        &format!("{COPY}; zesim exec --check uninit --report out -- {} -m pytest", python.display()),
+        &format!(
+            "{COPY}; zesim exec --check uninit --report out -- {} -m pytest",
+            python.display()
+        ),
         1,
         &["3 failed, 2 passed"],
     );
