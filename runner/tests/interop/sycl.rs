@@ -11,7 +11,7 @@ pub fn trials() -> Vec<Trial> {
         trial("sycl::dispatch_through_handles", dispatch_through_handles),
         trial("sycl::device_profiles", device_profiles),
     ];
-    for folder in ["corpus", "apps"] {
+    for folder in ["corpus", "apps", "intel"] {
         trials.extend(sycl_corpus::recipes(folder).into_iter().map(|(name, _)| {
             trial(format!("sycl::{folder}::{name}"), move || {
                 // The code that DPC++ makes for a hierarchical kernel has races of equal values.
@@ -86,5 +86,8 @@ fn device_profiles() -> Found<()> {
     let doubles = sycl_corpus::build("apps", "solver")?;
     let refused = tools::run(&mut doubles.under_zesim(["exec", "--device", "tgllp"]));
     assert!(refused.code != Some(0) && refused.stderr.contains("fp64"), "{}", refused.stderr);
+    let matrices = sycl_corpus::build("intel", "esimd")?;
+    let refused = tools::run(&mut matrices.under_zesim(["exec", "--device", "mtl"]));
+    assert!(refused.code != Some(0) && refused.stderr.contains("XMX"), "{}", refused.stderr);
     Ok(())
 }

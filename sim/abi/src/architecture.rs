@@ -35,3 +35,12 @@ pub fn ip_version(text: &str) -> Option<u32> {
         _ => None,
     }
 }
+
+/// How many lanes the matrix engine of an architecture has, if it has one.
+pub fn matrix_lanes(ip_version: u32) -> Option<u32> {
+    match (ip_version >> 22, ip_version >> 14 & 0xff) {
+        (12, 55..=57 | 74) => Some(8),
+        (12, 60) | (20.., _) => Some(16),
+        _ => None,
+    }
+}

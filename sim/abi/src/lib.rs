@@ -14,7 +14,7 @@ mod result;
 mod structures;
 mod tables;
 
-pub use architecture::{ARCHITECTURES, ip_version};
+pub use architecture::{ARCHITECTURES, ip_version, matrix_lanes};
 pub use constants::*;
 pub use dispatch::{DIRECTORIES, Directory};
 pub use fields::Fields;

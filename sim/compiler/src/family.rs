@@ -81,7 +81,7 @@ pub(crate) fn family(op: Op) -> Option<Family> {
         | ImageQuerySamples | ConvertHandleToImageINTEL | ConvertHandleToSamplerINTEL
         | ConvertHandleToSampledImageINTEL => Family::Image,
 
-        SubgroupBlockReadINTEL | SubgroupBlockWriteINTEL => Family::Lane,
+        SubgroupBlockReadINTEL | SubgroupBlockWriteINTEL | ReadClockKHR => Family::Lane,
         _ if within(GroupNonUniformInverseBallot, GroupNonUniformBallotFindMSB) => Family::Lane,
 
         ControlBarrier | ControlBarrierWaitINTEL | GroupNonUniformRotateKHR => Family::Collective,

@@ -46,6 +46,8 @@ pub enum Action {
         module: usize,
         label: u32,
     },
+    /// Answers a count of nanoseconds that never falls.
+    Clock,
     Unreachable,
     /// The program gives up, as after a fault.
     Exit,

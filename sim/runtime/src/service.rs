@@ -2,6 +2,8 @@
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use zesim_contract::{Action, Context, Signature, limits};
 use zesim_control::finding::{Access, Place};
@@ -15,6 +17,9 @@ use crate::{printf, routines};
 
 /// The most that a report quotes of a kernel's string.
 const QUOTED_BYTES: u64 = 1024;
+
+/// When a kernel first read the clock.
+static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 pub(crate) fn internal(what: &str) -> Finding {
     Finding::error(Check::Internal, format!("a fault in zesim: {what}"))
@@ -104,6 +109,10 @@ impl Worker<'_> {
             Action::Image(action) => self.serve_image(call, *action),
             Action::Untangle => self.untangle(),
             Action::Count { .. } => self.count(call),
+            Action::Clock => {
+                let now = EPOCH.elapsed().as_nanos() as u64 + 1;
+                call.lanes().for_each(|lane| call.answer(0, lane, now));
+            }
             Action::Stopped => {}
             Action::Unreachable => {
                 self.fail(call, Finding::error(Check::Unreachable, "unreachable code reached"))

@@ -144,7 +144,7 @@ void arithmetic() {
      simd<unsigned, 32> bits = x, count(3);
      simd<int, 32> results[] = {
          es::saturate<uint8_t>(x),
-         es::shl<int8_t>(x, 1, es::saturation_on_tag{}),
+         es::shl<uint8_t>(bits & 255, 1, es::saturation_on_tag{}),
          es::fbh(x),
          es::ror<unsigned>(bits, count),
          es::bfn<(es::bfn_t::x & es::bfn_t::y) ^ es::bfn_t::z>(x, simd<int, 32>(0x55), x + 1),
@@ -160,7 +160,7 @@ void arithmetic() {
     int x = in[i], unlike = x < 0 ? ~x : x;
     int want[] = {
         std::clamp(x, 0, 255),
-        std::clamp(2 * x, -128, 127),
+        std::min(2 * (x & 255), 255),
         unlike ? __builtin_clz(unlike) : -1,
         int(unsigned(x) >> 3 | unsigned(x) << 29),
         (x & 0x55) ^ (x + 1),

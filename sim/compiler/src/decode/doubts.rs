@@ -95,7 +95,9 @@ impl Decoded {
             }),
             _ => false,
         };
-        is_unusual || self.lacking_built_ins.iter().any(|id| instruction.words.contains(id))
+        is_unusual
+            || self.types.has_bfloats()
+            || self.lacking_built_ins.iter().any(|id| instruction.words.contains(id))
     }
 
     /// Of an ESIMD intrinsic that we support only with some arguments.
@@ -112,6 +114,7 @@ impl Decoded {
             || matches!(
                 intrinsic,
                 Intrinsic::Raw(_)
+                    | Intrinsic::Media(_)
                     | Intrinsic::Invoke
                     | Intrinsic::ReserveLocalMemory
                     | Intrinsic::Systolic

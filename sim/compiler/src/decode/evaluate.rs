@@ -244,6 +244,8 @@ impl Decoded {
     fn arithmetic(&self, ty: Id, inner: Instruction<'_>) -> Result<Constant> {
         let (from, a) = self.constant(inner.word(0)?)?;
         let b = inner.words.get(1).map_or(Ok(Constant::Zero), |&id| Ok(self.constant(id)?.1))?;
+        let has_bfloat = self.types.is_bfloat(from) || self.types.is_bfloat(ty);
+        ensure!(!has_bfloat, "{inner} on bfloat16 is not supported in a constant");
         let (from, to) = (self.scalar_of(from)?, self.scalar_of(ty)?);
         self.each_component(ty, |component| {
             match (inner.op, a.component(component), b.component(component)) {

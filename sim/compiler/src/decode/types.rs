@@ -10,6 +10,9 @@ use crate::error::{Result, bail, ensure, error};
 use crate::ops::{Scalar, Shape};
 use zesim_contract::limits;
 
+/// The operands of `OpTypeFloat` for it.
+const BFLOAT: &[u32] = &[16, spirv::FPEncoding::BFloat16KHR as u32];
+
 pub(crate) enum Kind {
     Void,
     Scalar(Scalar),
@@ -107,6 +110,8 @@ impl Type {
 pub(crate) struct Types {
     all: FxHashMap<Id, Type>,
     has_narrow_matrices: bool,
+    /// The types that are bfloat16. They are held as integers, since only a few instructions take them.
+    bfloats: Vec<Id>,
 }
 
 impl Types {
@@ -228,6 +233,17 @@ impl Types {
         Ok(Type { scalars, has_matrices: true, depth: 1, ..Type::single(Kind::Matrix(matrix), 8) })
     }
 
+    /// Whether it is bfloat16, or a vector or matrix of that.
+    pub(crate) fn is_bfloat(&self, id: Id) -> bool {
+        let is_of_bfloats =
+            || self.member(id, 0).is_ok_and(|(element, _)| self.bfloats.contains(&element));
+        self.has_bfloats() && (self.bfloats.contains(&id) || is_of_bfloats())
+    }
+
+    pub(super) fn has_bfloats(&self) -> bool {
+        !self.bfloats.is_empty()
+    }
+
     pub(crate) fn is_matrix(&self, id: Id) -> bool {
         self.get(id).is_ok_and(|it| matches!(it.kind, Kind::Matrix(_)))
     }
@@ -292,7 +308,8 @@ impl Types {
                 [16] => Scalar::Half,
                 [32] => Scalar::Float,
                 [64] => Scalar::Double,
-                _ => bail!("only IEEE floats of 16, 32 and 64 bits are supported"),
+                BFLOAT => Scalar::Int(16),
+                _ => bail!("only bfloat16 and IEEE floats of 16, 32 and 64 bits are supported"),
             }),
             Op::TypePointer => pointer(word(1)?, Some(word(2)?))?,
             Op::TypeForwardPointer | Op::TypeUntypedPointerKHR => pointer(word(1)?, None)?,
@@ -318,6 +335,9 @@ impl Types {
         }
         self.has_narrow_matrices |=
             matches!(new.kind, Kind::Matrix(Matrix { columns: 8, is_left_factor: false, .. }));
+        self.bfloats.extend(
+            (instruction.op == Op::TypeFloat && instruction.from(1) == BFLOAT).then_some(id),
+        );
         self.all.insert(id, new);
         Ok(true)
     }

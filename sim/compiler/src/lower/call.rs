@@ -266,6 +266,11 @@ impl Lowerer<'_, '_> {
                 let product = self.multiply_columns(ty, depth, matrices, operands)?;
                 return self.define_vector(ty, id, product);
             }
+            &Import::MatrixBlock(direction, tiles) => {
+                let operands =
+                    arguments.try_into().map_err(|_| error!("six arguments are needed"))?;
+                self.move_block(direction, tiles, operands).map(|()| None)?
+            }
             Import::Exit => {
                 self.service(Action::Exit, &[]);
                 None

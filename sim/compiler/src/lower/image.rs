@@ -52,7 +52,11 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    fn query_image(&mut self, image: Value, answers: std::ops::Range<u32>) -> Components {
+    pub(super) fn query_image(
+        &mut self,
+        image: Value,
+        answers: std::ops::Range<u32>,
+    ) -> Components {
         let query = self.service(Action::Image(ImageAction::Query), &[image]);
         answers.map(|index| self.builder.emit(ir::Op::Answer(index), Type::I32, &[query])).collect()
     }

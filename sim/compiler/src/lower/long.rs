@@ -129,11 +129,14 @@ impl Lowerer<'_, '_> {
         self.define_vector(ty, id, vector).map(|()| true)
     }
 
-    fn is_long(&self, id: Id) -> bool {
+    pub(super) fn type_id(&self, id: Id) -> Option<Id> {
         let held = self.activation.values.get(&id).map(|operand| operand.ty);
-        let ty = held.or_else(|| Some(self.module.constant(id).ok()?.0));
-        self.activation.stored.contains_key(&id)
-            || ty.is_some_and(|ty| self.long_shape(ty).is_some())
+        let stored = || self.activation.stored.get(&id).map(|(ty, _)| *ty);
+        held.or_else(stored).or_else(|| Some(self.module.constant(id).ok()?.0))
+    }
+
+    fn is_long(&self, id: Id) -> bool {
+        self.type_id(id).is_some_and(|ty| self.long_shape(ty).is_some())
     }
 
     /// The value and its type, if it is a long vector that is the same in a slot as in memory.

@@ -3,7 +3,7 @@
 use super::access::Manner;
 use crate::ir::{Builder, Type};
 use smallvec::{SmallVec, smallvec};
-use spirv::{MemorySemantics, Op, Scope};
+use spirv::{FPRoundingMode, MemorySemantics, Op, Scope};
 use zesim_contract::AccessKind;
 use zesim_control::Check;
 
@@ -11,7 +11,7 @@ use super::lowerer::Lowerer;
 use super::state::{Operand, Pointer};
 use crate::decode::types::Kind;
 use crate::decode::{Id, Instruction};
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 use crate::ir::Value;
 use crate::ops::{self, Accessed, Components, Extent, Operation, Scalar, Shape, Target};
 use zesim_contract::Action;
@@ -78,7 +78,26 @@ impl Lowerer<'_, '_> {
         } else {
             Self::operand
         };
-        self.apply(Operation::core(instruction.op, instruction.from(2)), [ty, id], take)
+        let op = match instruction.op {
+            Op::FConvert => self.conversion(ty, id, instruction.word(2)?)?,
+            op => op,
+        };
+        self.apply(Operation::core(op, instruction.from(2)), [ty, id], take)
+    }
+
+    /// The instruction that does what an `OpFConvert` asks, given that a bfloat16 is held as its bits.
+    fn conversion(&self, ty: Id, id: Id, operand: Id) -> Result<Op> {
+        let types = &self.module.types;
+        if self.type_id(operand).is_some_and(|from| types.is_bfloat(from)) {
+            return Ok(Op::ConvertBF16ToFINTEL);
+        }
+        if !types.is_bfloat(ty) {
+            return Ok(Op::FConvert);
+        }
+        let is_nearest =
+            self.module.decorations.of(id).rounding.is_none_or(|mode| mode == FPRoundingMode::RTE);
+        ensure!(is_nearest, "only rounding to the nearest bfloat16 is supported");
+        Ok(Op::ConvertFToBF16INTEL)
     }
 
     pub(super) fn decoded(

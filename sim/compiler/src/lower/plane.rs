@@ -4,7 +4,7 @@ use super::lowerer::Lowerer;
 use super::state::Pointer;
 use crate::error::Result;
 use crate::ir::{IntCC, Value};
-use crate::ops::{Arrangement, Scalar};
+use crate::ops::{Arrangement, Scalar, Tiles};
 
 pub(super) struct Plane {
     pub(super) start: Pointer,
@@ -15,40 +15,6 @@ pub(super) struct Plane {
     pub(super) pitch: Value,
     /// The column and the row of the first tile, which may be negative.
     pub(super) corner: [Value; 2],
-}
-
-/// Tiles that lie side by side in a plane.
-#[derive(Clone, Copy)]
-pub(super) struct Tiles {
-    pub(super) width: usize,
-    pub(super) height: usize,
-    pub(super) count: usize,
-    pub(super) arrangement: Arrangement,
-    /// The bytes of an element.
-    pub(super) bytes: usize,
-}
-
-impl Tiles {
-    pub(super) fn is_valid(self) -> bool {
-        [self.width, self.height, self.count].iter().all(|it| (1..=256).contains(it))
-            && [1, 2, 4, 8].contains(&self.bytes)
-    }
-
-    /// How many rows of the plane share one row of the arranged tile.
-    pub(super) fn packing(self) -> usize {
-        if self.arrangement == Arrangement::Packed { (4 / self.bytes).max(1) } else { 1 }
-    }
-
-    /// The rows of an arranged tile, and the elements of each, padded to a power of two.
-    pub(super) fn arranged(self) -> [usize; 2] {
-        match self.arrangement {
-            Arrangement::Columns => [self.width, self.height.next_power_of_two()],
-            _ => [
-                self.height.div_ceil(self.packing()),
-                self.width.next_power_of_two() * self.packing(),
-            ],
-        }
-    }
 }
 
 impl Lowerer<'_, '_> {

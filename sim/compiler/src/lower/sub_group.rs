@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use smallvec::smallvec;
 use spirv::{BuiltIn, GroupOperation, Op};
-use zesim_contract::{Access, AccessKind, Bundle, Probe, Space};
+use zesim_contract::{Access, AccessKind, Action, Bundle, Probe, Space};
 use zesim_control::Check;
 
 use super::access::Manner;
@@ -79,6 +79,13 @@ impl Lowerer<'_, '_> {
     pub(super) fn lane(&mut self, inputs: &Inputs) -> Result<Components> {
         let result = match inputs.op {
             Op::SubgroupBlockReadINTEL | Op::SubgroupBlockWriteINTEL => return self.block(inputs),
+            Op::ReadClockKHR => {
+                let now = self.answer(Action::Clock, &[], I64);
+                let (now, words) = (self.settled(now), self.result_shape(inputs)?.components);
+                return Ok((0..words.min(2) as u64)
+                    .map(|at| self.builder.ushr_imm(now, 32 * at))
+                    .collect());
+            }
             Op::GroupNonUniformInverseBallot | Op::GroupNonUniformBallotBitExtract => {
                 let bits = self.ballot_input(inputs, 1)?;
                 let lane = match inputs.op {

@@ -2,6 +2,8 @@
 
 use spirv::Op;
 
+use super::tiles::Arrangement;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Intrinsic {
     ReadRegion,
@@ -20,6 +22,8 @@ pub(crate) enum Intrinsic {
     Block(Surface, Direction, u8),
     /// A message whose descriptor the program has encoded.
     Raw(Direction),
+    /// A block of an image.
+    Media(Direction),
     Tile(Direction),
     /// A tile whose surface is described by a vector.
     DescribedTile(Direction, Arrangement),
@@ -86,15 +90,6 @@ pub(crate) enum Surface {
 pub(crate) enum Direction {
     Load,
     Store,
-}
-
-/// How a tile of a two-dimensional surface lies in a vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Arrangement {
-    Rows,
-    Columns,
-    /// Each column's neighbours share 32 bits. Intel calls it VNNI.
-    Packed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

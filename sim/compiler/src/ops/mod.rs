@@ -20,13 +20,13 @@ mod operation;
 mod printf;
 mod scalar;
 mod target;
+mod tiles;
 mod vector;
 
-pub(crate) use self::intrinsic::{
-    Arrangement, Atomic, Direction, Intrinsic, LOCAL_SURFACE, Surface,
-};
+pub(crate) use self::intrinsic::{Atomic, Direction, Intrinsic, LOCAL_SURFACE, Surface};
 pub(crate) use self::names::import;
 pub(crate) use self::operation::{Import, Operation, Source, lower};
 use self::scalar::Mismatch;
 pub(crate) use self::scalar::{Components, Operand, Scalar, Shape};
 pub(crate) use self::target::{Accessed, Extent, Target};
+pub(crate) use self::tiles::{Arrangement, Tiles};

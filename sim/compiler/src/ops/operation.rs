@@ -8,9 +8,10 @@ use zesim_contract::FloatMode;
 
 use super::call::{Call, Rule};
 use super::emitter::Emitter;
-use super::intrinsic::Intrinsic;
+use super::intrinsic::{Direction, Intrinsic};
 use super::scalar::{Components, Mismatch, Operand, Shape};
 use super::target::Target;
+use super::tiles::Tiles;
 use super::{elementary, instructions, opencl};
 
 /// A supported operation.
@@ -96,6 +97,8 @@ pub(crate) enum Import {
         depth: usize,
         operands: u32,
     },
+    /// OpenCL C's form of `OpSubgroup2DBlockLoadINTEL` and its kin.
+    MatrixBlock(Direction, Tiles),
     /// A hint with no result and no effect.
     Nothing,
     /// What a device sanitizer calls once it has found a fault.

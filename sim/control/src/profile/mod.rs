@@ -77,6 +77,11 @@ pub struct DeviceProfile {
 }
 
 impl DeviceProfile {
+    /// A device of no particular architecture runs everything.
+    pub fn lacks_matrix_engine(&self) -> bool {
+        self.ip_version != 0 && zesim_abi::matrix_lanes(self.ip_version).is_none()
+    }
+
     /// Units that do not divide evenly all count as one core's.
     pub fn cores(&self) -> u32 {
         let (units, per_core) = (self.compute_units, self.units_per_core);

@@ -14,7 +14,12 @@ pub(super) fn has_extension(device: &Device, name: &str) -> bool {
 /// The problems in what `roots` reach. A device library may hold more than a device can run.
 pub(super) fn check(device: &Device, spirv: &Spirv, roots: &[Id]) -> Vec<String> {
     let mut problems = check_sub_groups(device, spirv);
-    if device.profile.fp16 && device.profile.fp64 && has_extension(device, FLOAT_ATOMICS) {
+    let profile = &device.profile;
+    if profile.fp16
+        && profile.fp64
+        && has_extension(device, FLOAT_ATOMICS)
+        && !profile.lacks_matrix_engine()
+    {
         return problems;
     }
     let mut reached: FxHashSet<Id> = roots.iter().copied().collect();
@@ -81,6 +86,9 @@ fn missing_feature(
     if float_atomic && !has_extension(device, FLOAT_ATOMICS) {
         return Some(FLOAT_ATOMICS);
     }
+    if device.profile.lacks_matrix_engine() && multiplies_matrices(spirv, instruction) {
+        return Some("a matrix engine (XMX)");
+    }
     let operands = spirv.operand_ids(instruction).filter_map(|id| spirv.definition(id));
     let types = operands.chain([instruction]).filter_map(|value| value.result_type());
     types.filter_map(|id| float_width(spirv, id)).find_map(|width| match width {
@@ -88,6 +96,18 @@ fn missing_feature(
         64 if !device.profile.fp64 => Some("double precision (fp64)"),
         _ => None,
     })
+}
+
+fn multiplies_matrices(spirv: &Spirv, instruction: Instruction) -> bool {
+    let is_product =
+        |name: &str| name.starts_with("llvm.genx.dpas") || name.contains("_matrix_mad_k");
+    match instruction.op() {
+        Op::CooperativeMatrixMulAddKHR | Op::SubgroupMatrixMultiplyAccumulateINTEL => true,
+        Op::FunctionCall => spirv
+            .symbol(instruction.operands()[0])
+            .is_some_and(|it| it.linkage == Linkage::BuiltIn && is_product(it.name)),
+        _ => false,
+    }
 }
 
 /// The width of an IEEE floating-point type, or of a vector's elements.

@@ -78,15 +78,24 @@ pub struct Launch<'a> {
 #[derive(Clone)]
 pub struct Program(Arc<Loaded>);
 
+fn variant_for(entry: &EntryPoint, options: &Options) -> Result<Variant, String> {
+        let sub_group_size = entry.sub_group_size.unwrap_or(options.sub_group_size);
+        if !sub_group_size.is_power_of_two() || sub_group_size as usize > SUB_GROUP_ITEMS {
+            return Err(format!("a sub-group size of {sub_group_size} is not supported"));
+        }
+        Ok(Variant { sub_group_size, ..options.variant(entry.float_mode) })
+}
+
 impl Program {
     /// Checks that we can run the kernels, and allocates and initialises the variables.
     pub fn new(engine: &Arc<Engine>, words: &[u32]) -> Result<Self, String> {
         let module = Decoded::parse(words).map_err(|error| error.to_string())?;
         let loaded = Loaded::new(engine.clone(), module)?;
-        let (trials, variant) =
-            (loaded.module.trials(), Options::default().variant(FloatMode::default()));
-        let kernels = trials.kernels.into_iter().map(Root::Kernel);
-        for root in kernels.chain(trials.functions.into_iter().map(Root::Function)) {
+        let (trials, usual) = (loaded.module.trials(), Options::default());
+        let of_kernel = |index| Ok((Root::Kernel(index), variant_for(&loaded.module.kernels()[index], &usual)?));
+        let of_function = |index| Ok::<_, String>((Root::Function(index), usual.variant(FloatMode::default())));
+        for trial in trials.kernels.into_iter().map(of_kernel).chain(trials.functions.into_iter().map(of_function)) {
+            let (root, variant) = trial?;
             let compiled =
                 zesim_compiler::compile(&loaded.linked(), root, variant, &mut Trace::default());
             compiled.map_err(|error| error.to_string())?;
@@ -191,18 +200,14 @@ impl Kernel {
     }
 
     fn sizes(&self) -> MemorySizes {
-        let variant = Options::default().variant(self.entry().float_mode);
+        let Ok(variant) = self.variant(&Options::default()) else { return MemorySizes::default() };
         self.program.sizes(self.index, || {
             zesim_compiler::memory_sizes(&self.program.linked(), self.index, variant)
         })
     }
 
     fn variant(&self, options: &Options) -> Result<Variant, String> {
-        let sub_group_size = self.required_sub_group_size().unwrap_or(options.sub_group_size);
-        if !sub_group_size.is_power_of_two() || sub_group_size as usize > SUB_GROUP_ITEMS {
-            return Err(format!("a sub-group size of {sub_group_size} is not supported"));
-        }
-        Ok(Variant { sub_group_size, ..options.variant(self.entry().float_mode) })
+        variant_for(self.entry(), options)
     }
 
     /// Compiles the kernel for the usual launch, and keeps only what `trace` asks for.

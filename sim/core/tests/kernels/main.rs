@@ -2,11 +2,14 @@
 
 mod calls;
 mod checks;
+mod esimd;
 mod float_modes;
 mod groups;
 mod harness;
+mod imports;
 mod lanes;
 mod malformed;
+mod matrices;
 mod memory;
 mod panics;
 mod phases;

@@ -228,8 +228,27 @@ pub(crate) fn zeDeviceGetComputeProperties(
         subGroupSizes: std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0)),
         ..Default::default()
     });
-    out.fill_chained(ze_device_compute_dotproduct_ext_properties_t::default());
+    out.fill_chained(dot_products(profile.ip_version));
     Ok(())
+}
+
+/// What the architecture's matrix engine can do. The flags are spelt out, since their names are long.
+fn dot_products(ip_version: u32) -> ze_device_compute_dotproduct_ext_properties_t {
+    const DEPTH_8_AND_UP_TO_8_ROWS: u32 = 1 << 5 | 1 << 7;
+    const INTEGERS_AND_16_BIT_FLOATS: u32 = 0b110_1110;
+    const TENSOR_FLOAT: u32 = 1 << 4;
+    let (lanes, more_inputs, dpas_output_types) = match matrix_lanes(ip_version) {
+        None => return Default::default(),
+        // Only the wider engine has sums of 16 bits.
+        Some(8) => (1 << 1, 0, 0b0011),
+        Some(_) => (1 << 2, TENSOR_FLOAT, 0b1111),
+    };
+    ze_device_compute_dotproduct_ext_properties_t {
+        dp_caps: lanes | DEPTH_8_AND_UP_TO_8_ROWS,
+        dpas_input_types: INTEGERS_AND_16_BIT_FLOATS | more_inputs,
+        dpas_output_types,
+        ..Default::default()
+    }
 }
 
 pub(crate) fn zeDeviceGetModuleProperties(

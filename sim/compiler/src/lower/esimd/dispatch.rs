@@ -55,6 +55,7 @@ impl Lowerer<'_, '_> {
             Intrinsic::Block(surface, direction, unit) => {
                 self.block_message(call, surface, direction, unit)?
             }
+            Intrinsic::Media(direction) => self.media_message(call, direction)?,
             Intrinsic::Raw(direction) => self.raw_message(call, direction)?,
             Intrinsic::CachedAtomic(surface) => Some(self.cached_atomic(call, surface)?),
             Intrinsic::Atomic(surface, atomic) => Some(self.older_atomic(call, surface, atomic)?),

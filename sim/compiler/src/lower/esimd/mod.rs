@@ -5,6 +5,7 @@ mod atomic;
 mod barrier;
 mod dispatch;
 mod invoke;
+mod media;
 mod message;
 mod region;
 mod surface;

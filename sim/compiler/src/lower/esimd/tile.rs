@@ -5,9 +5,9 @@ use crate::error::{Result, ensure};
 use crate::ir::Type::I64;
 use crate::ir::Value;
 use crate::lower::lowerer::Lowerer;
-use crate::lower::plane::{Plane, Tiles};
+use crate::lower::plane::Plane;
 use crate::lower::state::{Pointer, Vector};
-use crate::ops::{Arrangement, Direction, Scalar};
+use crate::ops::{Arrangement, Direction, Scalar, Tiles};
 
 /// Each tile starts in a register of its own.
 const REGISTER_BYTES: usize = 64;

@@ -340,7 +340,11 @@ impl Lowerer<'_, '_> {
             let (matrix, scalar) = (self.matrix_type(ty)?, self.shape_of(ty)?.scalar);
             sizes[at] = [matrix.rows, matrix.columns];
             elements[at] = match scalar {
-                Scalar::Int(16) if operands & BFLOAT[at] != 0 => Element::Bfloat,
+                Scalar::Int(16)
+                    if operands & BFLOAT[at] != 0 || self.module.types.is_bfloat(ty) =>
+                {
+                    Element::Bfloat
+                }
                 Scalar::Float if at < 2 && operands & TENSOR_FLOAT_FACTORS != 0 => {
                     Element::TensorFloat
                 }

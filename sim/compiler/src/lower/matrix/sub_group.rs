@@ -7,11 +7,11 @@ use crate::decode::{Id, Instruction};
 use crate::error::{Result, bail, ensure, error};
 use crate::ir::Type::I64;
 use crate::lower::lowerer::Lowerer;
-use crate::lower::plane::{Plane, Tiles};
+use crate::lower::plane::Plane;
 use crate::lower::product::Element;
 use crate::lower::state::Vector;
 use crate::lower::vector::SHORT;
-use crate::ops::{Arrangement, Scalar};
+use crate::ops::{Arrangement, Direction, Scalar, Tiles};
 
 /// Of the left factor, which is side 0, or the right one. Each of the right one's bits is the next.
 fn factor(operands: u32, side: usize, scalar: Scalar) -> Result<Element> {
@@ -42,7 +42,17 @@ impl Lowerer<'_, '_> {
             Op::Subgroup2DBlockLoadTransformINTEL => Arrangement::Packed,
             _ => bail!("{instruction} is not supported"),
         };
-        self.move_block(instruction, arrangement)
+        let [bytes, width, height, count, mut operands @ ..]: [Id; 10] = instruction.first()?;
+        let [bytes, width, height, count] =
+            [bytes, width, height, count].map(|id| self.module.integer(id).map(|it| it as usize));
+        let tiles =
+            Tiles { bytes: bytes?, width: width?, height: height?, count: count?, arrangement };
+        ensure!(tiles.is_valid(), "a block has a size that is not valid");
+        if instruction.op != Op::Subgroup2DBlockStoreINTEL {
+            return self.move_block(Direction::Load, tiles, operands);
+        }
+        operands.rotate_left(1);
+        self.move_block(Direction::Store, tiles, operands)
     }
 
     /// Each lane has a column of the right factor, of the accumulator and of the result.
@@ -116,28 +126,22 @@ impl Lowerer<'_, '_> {
         Ok(result)
     }
 
-    fn move_block(&mut self, instruction: Instruction<'_>, arrangement: Arrangement) -> Result<()> {
-        let is_store = instruction.op == Op::Subgroup2DBlockStoreINTEL;
-        let words: [Id; 10] = instruction.first()?;
-        let size = |at: usize| self.module.integer(words[at]).map(|it| it as usize);
-        let tiles = Tiles {
-            bytes: size(0)?,
-            width: size(1)?,
-            height: size(2)?,
-            count: size(3)?,
-            arrangement,
-        };
-        ensure!(tiles.is_valid(), "a block has a size that is not valid");
-        let (own, first) = if is_store { (4, 5) } else { (9, 4) };
-        let (own, corner) = (self.pointer(words[own])?, self.any_vector(words[first + 4])?);
+    /// `own` points to the work-item's share of the elements.
+    pub(in crate::lower) fn move_block(
+        &mut self,
+        direction: Direction,
+        tiles: Tiles,
+        [start, width, height, pitch, corner, own]: [Id; 6],
+    ) -> Result<()> {
+        let (own, corner) = (self.pointer(own)?, self.any_vector(corner)?);
         ensure!(corner.count == 2 && !corner.scalar.is_float(), "a coordinate has two integers");
         let corner = self.components(&corner);
         let plane = Plane {
-            start: self.pointer(words[first])?,
+            start: self.pointer(start)?,
             scalar: Scalar::Int(8 * tiles.bytes as u8),
-            width: self.integer(words[first + 1], false)?,
-            height: self.integer(words[first + 2], false)?,
-            pitch: self.integer(words[first + 3], false)?,
+            width: self.integer(width, false)?,
+            height: self.integer(height, false)?,
+            pitch: self.integer(pitch, false)?,
             corner: [0, 1].map(|axis| self.builder.sextend(I64, corner[axis])),
         };
         self.need_every_lane("2D block access");
@@ -155,7 +159,7 @@ impl Lowerer<'_, '_> {
             let [row, column] = this.split(position, pitch);
             let (at, place) =
                 ([tile, row, column], this.element(own.clone(), index, tiles.bytes as u64));
-            if is_store {
+            if direction == Direction::Store {
                 let value = this.read_scalar(&place, plane.scalar);
                 return this.write_plane(&plane, tiles, at, value);
             }

@@ -7,8 +7,8 @@ use crate::ops::call::Rule;
 use crate::ops::integer::Sign::{Signed, Unsigned};
 use crate::ops::intrinsic::Direction::{Load, Store};
 use crate::ops::intrinsic::Surface::{Flat, Indexed, Local};
-use crate::ops::intrinsic::{Arrangement, Atomic, Intrinsic};
-use crate::ops::{Import, Operation};
+use crate::ops::intrinsic::{Atomic, Intrinsic};
+use crate::ops::{Arrangement, Import, Operation};
 
 /// `stem` is without its `llvm.genx.` and its types.
 pub(super) fn intrinsic(stem: &str) -> Option<Import> {
@@ -123,6 +123,8 @@ fn other(stem: &str) -> Option<Intrinsic> {
         "oword.ld" => Block(Indexed, Load, 16),
         "oword.ld.unaligned" => Block(Indexed, Load, 1),
         "oword.st" => Block(Indexed, Store, 16),
+        "media.ld" => Media(Load),
+        "media.st" => Media(Store),
         "raw.send2" => Raw(Load),
         "raw.sends2.noresult" => Raw(Store),
         "lsc.load2d.stateless" => Tile(Load),

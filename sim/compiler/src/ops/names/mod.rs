@@ -4,6 +4,7 @@ mod genx;
 mod grammar;
 mod llvm;
 mod mangled;
+mod matrix;
 mod opencl_c;
 mod parallel;
 #[cfg(test)]

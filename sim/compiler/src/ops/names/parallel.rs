@@ -1,9 +1,6 @@
 //! OpenCL C's work-item functions, atomics, barriers and group functions.
 
-use spirv::{
-    BuiltIn, GroupOperation, MatrixMultiplyAccumulateOperands, MemorySemantics, Op, Scope,
-    StorageClass,
-};
+use spirv::{BuiltIn, GroupOperation, MemorySemantics, Op, Scope, StorageClass};
 
 use super::grammar::find_core;
 use super::mangled::{Element, Function};
@@ -213,38 +210,13 @@ fn non_uniform(function: &Function<'_>, name: &str) -> Option<Import> {
     with_arguments(op.opcode, &[SUB_GROUP, kind], function)
 }
 
-/// A name such as `u8_i8_matrix_mad_k32`, which has the types of both factors.
-fn matrix_product(name: &str) -> Option<Import> {
-    use MatrixMultiplyAccumulateOperands as Operands;
-    let (types, depth) = name.split_once("_matrix_mad_k")?;
-    let of_left = |name| {
-        let signed = Operands::MATRIX_A_SIGNED_COMPONENTS_INTEL;
-        let operands = match name {
-            "u8" => Operands::MATRIX_A_PACKED_INT8_INTEL,
-            "i8" => Operands::MATRIX_A_PACKED_INT8_INTEL | signed,
-            "u4" => Operands::MATRIX_A_PACKED_INT4_INTEL,
-            "i4" => Operands::MATRIX_A_PACKED_INT4_INTEL | signed,
-            "f16" => Operands::MATRIX_A_PACKED_FLOAT16_INTEL,
-            "bf16" => Operands::MATRIX_A_PACKED_B_FLOAT16_INTEL,
-            "tf32" => Operands::MATRIX_ATF32INTEL,
-            _ => return None,
-        };
-        Some(operands.bits())
-    };
-    let (left, right) = types.split_once('_')?;
-    Some(Import::MatrixProduct {
-        depth: depth.parse().ok()?,
-        operands: of_left(left)? | of_left(right)? << 1,
-    })
-}
-
 fn intel_sub_group(function: &Function<'_>, name: &str) -> Option<Import> {
     let op = match name {
         "shuffle" => Op::SubgroupShuffleINTEL,
         "shuffle_down" => Op::SubgroupShuffleDownINTEL,
         "shuffle_up" => Op::SubgroupShuffleUpINTEL,
         "shuffle_xor" => Op::SubgroupShuffleXorINTEL,
-        _ if name.contains("_matrix_mad_") => return matrix_product(name),
+        _ if let Some(import) = super::matrix::function(name) => return Some(import),
         // The overloads without a pointer take an image.
         _ if !function.parameters.first()?.is_pointer => return group(function, name, SUB_GROUP),
         _ if name.starts_with("block_read") => Op::SubgroupBlockReadINTEL,
