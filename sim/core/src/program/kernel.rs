@@ -79,11 +79,11 @@ pub struct Launch<'a> {
 pub struct Program(Arc<Loaded>);
 
 fn variant_for(entry: &EntryPoint, options: &Options) -> Result<Variant, String> {
-        let sub_group_size = entry.sub_group_size.unwrap_or(options.sub_group_size);
-        if !sub_group_size.is_power_of_two() || sub_group_size as usize > SUB_GROUP_ITEMS {
-            return Err(format!("a sub-group size of {sub_group_size} is not supported"));
-        }
-        Ok(Variant { sub_group_size, ..options.variant(entry.float_mode) })
+    let sub_group_size = entry.sub_group_size.unwrap_or(options.sub_group_size);
+    if !sub_group_size.is_power_of_two() || sub_group_size as usize > SUB_GROUP_ITEMS {
+        return Err(format!("a sub-group size of {sub_group_size} is not supported"));
+    }
+    Ok(Variant { sub_group_size, ..options.variant(entry.float_mode) })
 }
 
 impl Program {
@@ -92,9 +92,17 @@ impl Program {
         let module = Decoded::parse(words).map_err(|error| error.to_string())?;
         let loaded = Loaded::new(engine.clone(), module)?;
         let (trials, usual) = (loaded.module.trials(), Options::default());
-        let of_kernel = |index| Ok((Root::Kernel(index), variant_for(&loaded.module.kernels()[index], &usual)?));
-        let of_function = |index| Ok::<_, String>((Root::Function(index), usual.variant(FloatMode::default())));
-        for trial in trials.kernels.into_iter().map(of_kernel).chain(trials.functions.into_iter().map(of_function)) {
+        let of_kernel = |index| {
+            Ok((Root::Kernel(index), variant_for(&loaded.module.kernels()[index], &usual)?))
+        };
+        let of_function =
+            |index| Ok::<_, String>((Root::Function(index), usual.variant(FloatMode::default())));
+        for trial in trials
+            .kernels
+            .into_iter()
+            .map(of_kernel)
+            .chain(trials.functions.into_iter().map(of_function))
+        {
             let (root, variant) = trial?;
             let compiled =
                 zesim_compiler::compile(&loaded.linked(), root, variant, &mut Trace::default());

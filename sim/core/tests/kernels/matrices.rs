@@ -12,7 +12,8 @@ fn sized(lanes: u32, source: &str) -> String {
 
 #[rstest]
 #[case(
-    "OpSubgroupMatrixMultiplyAccumulateINTEL %v2_u32 %c32 %a %b %c 49"
+    "OpSubgroupMatrixMultiplyAccumulateINTEL %v2_u32 %c32 %a %b %c \
+    MatrixASignedComponentsINTEL|MatrixAPackedInt8INTEL|MatrixBPackedInt8INTEL"
 )]
 #[case("call %v2_u32 _Z36intel_sub_group_i8_u8_matrix_mad_k32Dv2_iDv8_jS_ %a %b %c")]
 fn each_lane_gives_columns_of_both_factors(#[case] product: &str) {

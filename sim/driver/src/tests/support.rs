@@ -16,6 +16,7 @@ const TYPES: &[(&str, &str)] = &[
     ("GenericPointer", "OpTypePointer Generic %u32"),
     ("ArbitraryPrecisionIntegersINTEL", "OpTypeInt 24 0"),
     ("BFloat16TypeKHR", "OpTypeFloat 16 BFloat16KHR"),
+    ("Float8EXT", "OpTypeFloat 8 Float8E4M3EXT"),
     ("ImageBasic", "OpTypeImage %u32 2D 0 0 0 0 Unknown ReadOnly"),
     ("LiteralSampler", "OpTypeSampler"),
 ];

@@ -28,6 +28,11 @@ const MEMORY_ACCESS: &str = "None Volatile Aligned Nontemporal MakePointerAvaila
     MakePointerVisible NonPrivatePointer - - - - - - - - - - AliasScopeINTELMask NoAliasINTELMask";
 const MATRIX_OPERANDS: &str = "NoneKHR MatrixASignedComponentsKHR MatrixBSignedComponentsKHR \
     MatrixCSignedComponentsKHR MatrixResultSignedComponentsKHR SaturatingAccumulationKHR";
+const PRODUCT_OPERANDS: &str = "None MatrixASignedComponentsINTEL MatrixBSignedComponentsINTEL \
+    MatrixCBFloat16INTEL MatrixResultBFloat16INTEL MatrixAPackedInt8INTEL MatrixBPackedInt8INTEL \
+    MatrixAPackedInt4INTEL MatrixBPackedInt4INTEL MatrixATF32INTEL MatrixBTF32INTEL \
+    MatrixAPackedFloat16INTEL MatrixBPackedFloat16INTEL MatrixAPackedBFloat16INTEL \
+    MatrixBPackedBFloat16INTEL";
 const DEBUG_FLAGS: &str = "None FlagIsProtected FlagIsPrivate FlagIsLocal FlagIsDefinition \
     FlagFwdDecl FlagArtificial FlagExplicit FlagPrototyped FlagObjectPointer FlagStaticMember \
     FlagIndirectVariable FlagLValueReference FlagRValueReference FlagIsOptimized FlagIsEnumClass \
@@ -67,6 +72,7 @@ impl Spelling {
             Kind::FunctionControl => Self::Mask(FUNCTION_CONTROL),
             Kind::MemoryAccess => Self::Mask(MEMORY_ACCESS),
             Kind::CooperativeMatrixOperands => Self::Mask(MATRIX_OPERANDS),
+            Kind::MatrixMultiplyAccumulateOperands => Self::Mask(PRODUCT_OPERANDS),
             Kind::Dim => Self::Sequence("1D 2D 3D Cube Rect Buffer SubpassData"),
             Kind::OpenclDebuginfo100(kind) => Self::of_debug(kind),
             Kind::Debuginfo(kind) => Self::of_old_debug(kind),
