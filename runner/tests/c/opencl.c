@@ -43,6 +43,7 @@ static void load(void) {
   OK(clReleaseProgram(program));
   OK(zeModuleCreate(context, device, DESC(ze_module_desc_t, MODULE_DESC, ZE_MODULE_FORMAT_NATIVE, size, binary),
                     &module, NULL));
+  free(binary);
 }
 
 static void fails_with(cl_int status, const char *source, const char *options, const char *text) {

@@ -56,7 +56,7 @@ LIBRARIES = {
         "oneapi",
         "./mpi",
         'gcc "$HERE/mpi.c" -I "$PREFIX/include" -L "$PREFIX/lib" -lmpi -lze_loader -o mpi',
-        launcher="env I_MPI_OFFLOAD=1 I_MPI_FABRICS=shm mpiexec -n 2",
+        launcher='env I_MPI_ROOT="$PREFIX" I_MPI_OFFLOAD=1 I_MPI_FABRICS=shm mpiexec -n 2',
         ranks=2,
     ),
     "oneccl": Library("oneapi", python("oneccl.py"), options="--device dual", launcher="mpiexec -n 2", ranks=2),
