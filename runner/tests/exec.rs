@@ -59,6 +59,7 @@ fn a_signal_reaches_the_program() {
 #[case(&["--check", "order", "--no-checks"], "ZESIM_CHECKS", "none,order")]
 #[case(&["--keep-going"], "ZESIM_KEEP_GOING", "1")]
 #[case(&["--force-link"], "SYCL_FORCE_LINK", "1")]
+#[case(&["--fail", "zeFenceCreate:1:UNKNOWN"], "UR_L0_USE_IMMEDIATE_COMMANDLISTS", "0")]
 #[case(&["--adapter", "v2"], "SYCL_UR_USE_LEVEL_ZERO_V2", "1")]
 #[case(&["--timeout", "2.5"], "ZESIM_TIMEOUT", "2.5")]
 #[case(&["--device", "pvc"], "ZESIM_DEVICE", "pvc")]

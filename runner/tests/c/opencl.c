@@ -75,7 +75,7 @@ int main(int argc, char **argv) {
     HOLDS(found == device_count && clock == own.coreClockRate);
     GIVES(CL_INVALID_VALUE, clGetDeviceInfo(twin, CL_DEVICE_NAME, 1, &clock, NULL));
     HOLDS(!clCreateCommandQueueWithProperties(compiling, twin, NULL, &status) && status == CL_INVALID_OPERATION);
-    fails_with(CL_BUILD_PROGRAM_FAILURE, "kernel void k() {\n nothing; }", NULL, ":2:2: error");
+    fails_with(CL_BUILD_PROGRAM_FAILURE, "kernel void k() {\n nothing; }", NULL, "program.cl:2:2: error");
     fails_with(CL_INVALID_BUILD_OPTIONS, "", "-o file", "`-o`");
     load();
     p[0] = 1;

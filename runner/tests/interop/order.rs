@@ -21,7 +21,7 @@ const CASES: &[(&str, &[&str])] = &[
 ];
 
 /// Adapter v1 with queues, the same with immediate lists and copy engines, and adapter v2.
-const SETUPS: [[&str; 2]; 3] = [["v1", "default"], ["v1", "pvc"], ["v2", "bmg"]];
+const SETUPS: [[&str; 2]; 3] = [["v1", "generic"], ["v1", "pvc"], ["v2", "bmg"]];
 
 pub fn trials() -> Vec<Trial> {
     let each = |&(case, words)| trial(format!("order::{case}"), move || is_judged(case, words));

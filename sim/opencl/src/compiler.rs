@@ -140,7 +140,7 @@ impl Tools {
         let folder = tempfile::Builder::new().prefix("zesim-opencl-").tempdir().map_err(no_room)?;
         let [text, prelude, bitcode, spirv] =
             ["cl", "h", "bc", "spv"].map(|suffix| folder.path().join(format!("program.{suffix}")));
-        fs::write(&text, source).map_err(no_room)?;
+        fs::write(&text, [b"#line 1 \"program.cl\"\n", source].concat()).map_err(no_room)?;
         fs::write(&prelude, include_str!("prelude.h")).map_err(no_room)?;
         // Only the whole header has Intel's extensions. We optimise, and LLVM's passes would make
         // code that the translator refuses.

@@ -17,6 +17,16 @@ pub type Variables = Vec<(&'static str, OsString)>;
 const DEVICE_SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
 const OPENCL_LAYERS: &str = "OPENCL_LAYERS";
 
+const IMMEDIATE_LISTS: &str = "UR_L0_USE_IMMEDIATE_COMMANDLISTS";
+/// How the faults begin that adapter v1 meets only when it does without immediate lists.
+const QUEUE_CALLS: [&str; 5] = [
+    "zeCommandQueue",
+    "zeFence",
+    "zeCommandListCreate:",
+    "zeCommandListClose",
+    "zeCommandListReset",
+];
+
 /// A runtime's memory pool would hide small allocations' bounds and frees from the driver. For
 /// each: the variables that configure it, and the value of the first that makes it pool nothing.
 const POOLS: [(&[&str], &str); 2] = [
@@ -215,6 +225,10 @@ impl Simulation {
                 [_, switch_off, ..] if counts && names == POOLS[0].0 => (*switch_off, "1".into()),
                 _ => (names[0], value.into()),
             }));
+        }
+        let fails = |call| settings.faults.iter().any(|it| it.to_string().starts_with(call));
+        if QUEUE_CALLS.into_iter().any(fails) && env::var_os(IMMEDIATE_LISTS).is_none() {
+            variables.push((IMMEDIATE_LISTS, "0".into()));
         }
         if self.force_link {
             variables.push(("SYCL_FORCE_LINK", "1".into()));

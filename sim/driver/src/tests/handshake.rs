@@ -66,7 +66,7 @@ fn a_query_fills_the_chained_structures_that_it_knows() {
     let mut properties = ze_device_properties_t { stype, pNext, ..Default::default() };
     ok!(zeDeviceGetProperties(Gpu::new().device, &mut properties));
     assert_eq!((properties.stype, properties.pNext), (stype, pNext));
-    assert_eq!((properties.timerResolution, units.numTotalEUs), (1_000_000_000, 8));
+    assert_eq!((properties.timerResolution, units.numTotalEUs), (1_000_000_000, 64));
 }
 
 fn extensions() -> u32 {
