@@ -25,6 +25,7 @@ pub(crate) struct Job<'a> {
     pub(crate) code: &'a Arc<Code>,
     pub(crate) residents: &'a Residents,
     pub(crate) unset: &'a UnsetMemory,
+    pub(crate) number: u64,
     _owners: Vec<Arc<dyn Resident>>,
     /// The kernel's local variables, then its local buffers, whose offsets follow.
     pub(crate) local: Layout,
@@ -80,6 +81,7 @@ impl<'a> Job<'a> {
             code,
             residents,
             unset,
+            number: unset.number_launch(),
             _owners: code.owners().ok_or_else(destroyed_module)?,
             local: code.artifact.local.clone(),
             buffers: Vec::new(),

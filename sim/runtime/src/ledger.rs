@@ -2,9 +2,11 @@
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use zesim_contract::Tag;
 use zesim_control::Finding;
 
 use crate::launch::{Launch, Outcome};
+use crate::unset::UnsetMemory;
 
 /// What a finding means for the launch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +25,8 @@ pub(crate) struct Entry {
     pub(crate) finding: Finding,
     pub(crate) stops: bool,
     pub(crate) is_suppressed: bool,
+    /// The origin of an unset value, which is settled only when every worker has ended.
+    pub(crate) unset: Option<Tag>,
 }
 
 #[derive(Default)]
@@ -45,14 +49,14 @@ impl Ledger {
             && *self.suppressed.lock().entry(finding.identity()).or_insert_with(ask);
         let stops = effect == Effect::Fatal
             || effect == Effect::Unsafe && !is_suppressed && !launch.keep_going;
-        Entry { rank, finding, stops, is_suppressed }
+        Entry { rank, finding, stops, is_suppressed, unset: None }
     }
 
     pub(crate) fn add(&self, entries: impl IntoIterator<Item = Entry>) {
         self.entries.lock().extend(entries.into_iter().filter(|entry| !entry.is_suppressed));
     }
 
-    pub(crate) fn outcome(self, keep_going: bool) -> Outcome {
+    pub(crate) fn outcome(self, keep_going: bool, memory: &UnsetMemory) -> Outcome {
         let mut entries = self.entries.into_inner();
         entries.sort_by_key(|entry| entry.rank);
         let stop = entries.iter().position(|entry| entry.stops).map(|at| entries.remove(at));
@@ -61,7 +65,8 @@ impl Ledger {
             !entry.stops && stop.as_ref().is_none_or(|stop| entry.rank <= stop.rank)
         });
         let (mut others, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
-        for Entry { finding, .. } in entries {
+        for Entry { mut finding, unset, .. } in entries {
+            unset.inspect(|&tag| memory.origin(tag).replace_in(&mut finding));
             match *positions.entry(finding.identity()).or_insert(others.len()) {
                 known if known < others.len() => others[known].count += finding.count,
                 _ => others.push(finding),

@@ -60,7 +60,7 @@ pub(crate) unsafe fn launch(
         job.ledger.add(entries);
     });
     let footprints = job.touched.into_inner().footprints(job.launch.allocations);
-    Outcome { footprints, ..job.ledger.outcome(job.launch.keep_going) }
+    Outcome { footprints, ..job.ledger.outcome(job.launch.keep_going, job.unset) }
 }
 
 /// Offsets from the context.

@@ -364,3 +364,23 @@ fn a_fault_ends_the_groups_that_wait_for_its_work_item() {
     let fault = Run::new(8, 1).launch(&kernel(source)).unwrap_err();
     assert_eq!(fault.check, Check::Unreachable);
 }
+
+#[test]
+fn an_unset_value_comes_from_the_first_group_that_read_it_on_any_core() {
+    let source = format!(
+        "{VARIABLES}
+        %p = OpAccessChain %local %tile %c3
+        %x = OpLoad %u32 %p
+        %is_last = OpIEqual %bool %id %c9999
+        %index = OpSelect %u32 %is_last %x %id
+        %q = OpPtrAccessChain %global %out %index
+        OpStore %q %id"
+    );
+    let (kernel, mut run) = (kernel(&source), Run::new(10_000, 1));
+    run.options.checks = "uninit".parse().unwrap();
+    for _ in 0..10 {
+        let finding = run.launch(&kernel).unwrap_err();
+        let groups = finding.accesses.iter().map(|it| it.work_item.as_ref().unwrap().group[0]);
+        assert_eq!(Vec::from_iter(groups), [9999, 0], "{finding}");
+    }
+}

@@ -86,7 +86,10 @@ impl Worker<'_> {
             };
             let what = format!("private variable{}", name.unwrap_or_default());
             let kernel = kernel.clone().unwrap_or_default();
-            self.job.unset.name(tag(variable), Origin { kernel, access, memory: None, what });
+            let reader = (self.job.number, 0);
+            self.job
+                .unset
+                .name(tag(variable), Origin { kernel, access, memory: None, what, reader });
         }
     }
 
@@ -104,7 +107,8 @@ impl Worker<'_> {
         let access = finding::Access { label: "from".into(), bytes, ..self.party(call, lane) };
         let what = memory.as_ref().map_or("memory".into(), |it| format!("{} memory", it.kind));
         let new = tag((&kernel, call.number, &what, memory.as_ref().map(|it| it.size)));
-        self.job.unset.name(new, Origin { kernel, access, memory, what });
+        let reader = (self.job.number, self.group());
+        self.job.unset.name(new, Origin { kernel, access, memory, what, reader });
         self.state.borrow_mut().tags.insert(key, new);
         new
     }
@@ -270,8 +274,12 @@ impl Worker<'_> {
     }
 
     fn report_unset(&self, call: &Call<'_>, lane: u64, tag: Tag, outcome: &str) {
+        let known = self.state.borrow().entries.len();
         self.found(call, 0, Effect::Harmless, || {
             self.job.unset.origin(tag).finding(self.party(call, lane), outcome)
         });
+        if let Some(new) = self.state.borrow_mut().entries.get_mut(known) {
+            new.unset = Some(tag);
+        }
     }
 }

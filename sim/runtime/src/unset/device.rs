@@ -20,6 +20,8 @@ pub(crate) struct Origin {
     pub(crate) memory: Option<finding::Allocation>,
     /// Words for the memory, such as `local memory`.
     pub(crate) what: String,
+    /// The numbers of the launch and of the work-group that read it.
+    pub(crate) reader: (u64, u64),
 }
 
 impl Origin {
@@ -31,6 +33,13 @@ impl Origin {
                 .with_access(self.access)
                 .with_advice("set it first: a device starts with whatever was there before");
         Finding { allocation: self.memory, ..finding }
+    }
+
+    /// Takes the place of the origin that a finding was made with.
+    pub(crate) fn replace_in(self, finding: &mut Finding) {
+        finding.accesses.pop();
+        finding.accesses.push(self.access);
+        finding.allocation = self.memory;
     }
 }
 
@@ -62,6 +71,7 @@ impl Tracked {
 pub struct UnsetMemory {
     tracked: RwLock<BTreeMap<u64, Arc<Tracked>>>,
     origins: RwLock<FxHashMap<Tag, Origin>>,
+    launches: AtomicU64,
 }
 
 impl UnsetMemory {
@@ -123,8 +133,16 @@ impl UnsetMemory {
         None
     }
 
+    pub(crate) fn number_launch(&self) -> u64 {
+        self.launches.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// Within a launch the first group's read counts, whichever worker tells of it first.
     pub(crate) fn name(&self, tag: Tag, origin: Origin) {
-        self.origins.write().insert(tag, origin);
+        let (mut origins, (launch, group)) = (self.origins.write(), origin.reader);
+        if origins.get(&tag).is_none_or(|old| old.reader.0 != launch || old.reader.1 > group) {
+            origins.insert(tag, origin);
+        }
     }
 
     pub(crate) fn origin(&self, tag: Tag) -> Origin {
