@@ -65,6 +65,8 @@ quirks! {
         "an unknown global gives INVALID_ARGUMENT"
     WrongNativeError "wrong-native-error" ["native-invalid"]
         "an invalid native binary gives MODULE_BUILD_FAILURE"
+    DebugNameHidesExport "debug-name-hides-export" ["link-debug-name-clash"]
+        "an export is lost if an earlier private function has its name as a debug name"
 }
 
 impl fmt::Display for Quirk {

@@ -75,9 +75,11 @@ impl Builder<'_> {
         let module =
             parsed.map_err(|problem| self.fail(invalid, [format!("{name}: {problem}")]))?;
 
+        let quirks = self.device.platform.settings.quirks;
         let mut refuse =
             |problem: &dyn Display| self.fail(Cause::Other, [format!("{name}: {problem}")]);
         module.check_environment().map_err(|problem| refuse(&problem))?;
+        let module = quirks::without_hidden_exports(module, quirks);
         let constants = if format == Format::Spirv { &input.constants[..] } else { &[] };
         if constants.is_empty() && module.spec_constant_sizes().is_empty() {
             return Ok(module);

@@ -9,8 +9,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use zesim_control::Quirk::*;
 use zesim_control::Quirks;
-use zesim_spirv::{Kernel, LinkInput, Symbol, SymbolKind};
+use zesim_spirv::spirv::Decoration;
+use zesim_spirv::{Instruction, Kernel, LinkInput, Module, Op, Symbol, SymbolKind};
 
+const HEADER_WORDS: usize = 5;
 const PSEUDO_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
 
 pub fn reads_outer_flags(quirks: Quirks) -> bool {
@@ -84,6 +86,27 @@ fn misread_descriptor(request: &mut Request, quirks: Quirks) -> Result<()> {
         *inputs[0].flags.get_or_insert_default() += &format!(" {outer}");
     }
     Ok(())
+}
+
+/// LLVM names functions as they come, so an export loses its name to an earlier private function.
+pub(super) fn without_hidden_exports(module: Module, quirks: Quirks) -> Module {
+    if !quirks.has(DebugNameHidesExport) {
+        return module;
+    }
+    let is_hidden = |export: &Symbol| {
+        let earlier = module.functions().map(|it| it.id).take_while(|&id| id != export.id);
+        let mut private = earlier.filter(|&id| module.symbol(id).is_none());
+        export.kind == SymbolKind::Function
+            && private.any(|id| module.debug_name(id).is_some_and(|name| name == export.name))
+    };
+    let hidden = Vec::from_iter(module.exports().filter(is_hidden).map(|it| it.id));
+    let exports_it = |it: &Instruction| {
+        matches!((it.op(), it.operands()), (Op::Decorate, [id, kind, ..])
+            if hidden.contains(id) && *kind == Decoration::LinkageAttributes as u32)
+    };
+    let kept = module.instructions().filter(|it| !exports_it(it)).flat_map(|it| it.words());
+    let words = module.words()[..HEADER_WORDS].iter().chain(kept);
+    Module::parse(&Vec::from_iter(words.flat_map(|it| it.to_ne_bytes()))).unwrap_or(module)
 }
 
 pub(super) fn link_refusal(inputs: &[LinkInput], quirks: Quirks) -> Option<&'static str> {
