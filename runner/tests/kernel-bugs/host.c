@@ -1,11 +1,8 @@
 // Launches one kernel with the arguments that prelude.h describes, and reads its device memory back.
 // usage: host MODULE.spv KERNEL
-#include <level_zero/ze_api.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define OK(call) do { int e_ = (call); if (e_) { fprintf(stderr, "%s: %#x\n", #call, e_); exit(1); } } while (0)
+#include "../c/start.h"
 
 enum { GROUP = 64, GROUPS = 4, NUMBERS = 1024 };
 
@@ -14,16 +11,8 @@ int main(int argc, char **argv) {
   FILE *file = argc == 3 ? fopen(argv[1], "rb") : 0;
   if (!file) return fprintf(stderr, "usage: host MODULE.spv KERNEL\n"), 2;
 
-  ze_driver_handle_t driver;
-  ze_device_handle_t device;
-  ze_context_handle_t context;
-  ze_command_list_handle_t list;
-  OK(zeInit(0));
-  OK(zeDriverGet(&(uint32_t){1}, &driver));
-  OK(zeDeviceGet(driver, &(uint32_t){1}, &device));
-  OK(zeContextCreate(driver, &(ze_context_desc_t){ZE_STRUCTURE_TYPE_CONTEXT_DESC}, &context));
-  ze_command_queue_desc_t queue = {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
-  OK(zeCommandListCreateImmediate(context, device, &queue, &list));
+  open_device();
+  ze_command_list_handle_t list = synchronous_list();
 
   int numbers[NUMBERS], one = 1;
   void *buffers[3];

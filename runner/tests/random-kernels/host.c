@@ -2,14 +2,11 @@
 //   host expect REFERENCE.so NAME...                 prints "NAME HASH NEEDED" from the reference
 //   host run REFERENCE.so MODULE.spv NAME HASH...    prints "NAME agrees", or how Level Zero differs
 #include <dlfcn.h>
-#include <level_zero/ze_api.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "../c/start.h"
 #include "reference.h"
 
-#define OK(call) do { int e_ = (call); if (e_) { fprintf(stderr, "%s: %#x\n", #call, e_); exit(2); } } while (0)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 // Most groups end in a partial sub-group, and most offsets make the ids wrap in some type.
@@ -22,8 +19,6 @@ static const Shape shapes[] = {
 static Buffers buffers = {.record = {200, 0xfffffff9, {-3, 126, 9}, 0x8000000000000123}};
 static uint64_t results[COUNT(shapes)][OUTPUTS], expected[COUNT(shapes)][OUTPUTS];
 static void *library;
-static ze_context_handle_t context;
-static ze_device_handle_t device;
 static ze_command_list_handle_t list;
 
 // Runs of equal values let neighbours agree, and edges lie among the rest.
@@ -62,13 +57,8 @@ static ze_module_handle_t start(const char *path) {
   static uint8_t spirv[1 << 26];
   FILE *file = fopen(path, "rb");
   if (!file) perror(path), exit(2);
-  ze_driver_handle_t driver;
-  OK(zeInit(0));
-  OK(zeDriverGet(&(uint32_t){1}, &driver));
-  OK(zeDeviceGet(driver, &(uint32_t){1}, &device));
-  OK(zeContextCreate(driver, &(ze_context_desc_t){ZE_STRUCTURE_TYPE_CONTEXT_DESC}, &context));
-  ze_command_queue_desc_t queue = {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
-  OK(zeCommandListCreateImmediate(context, device, &queue, &list));
+  open_device();
+  list = synchronous_list();
   ze_host_mem_alloc_desc_t host = {ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
   OK(zeMemAllocHost(context, &host, 8 * INPUTS, 128, (void **)&buffers.in));
   OK(zeMemAllocHost(context, &host, 4 * INPUTS, 128, (void **)&buffers.floats));

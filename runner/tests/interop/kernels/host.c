@@ -10,9 +10,8 @@
 enum { GROUP = 24, ITEMS = 3 * GROUP, INPUTS = 256, OUTPUTS = ITEMS + 2 };
 static uint64_t input[INPUTS], output[OUTPUTS];
 
-#define OK(call) do { int e_ = (call); if (e_) { fprintf(stderr, "%s: %#x\n", #call, e_); exit(1); } } while (0)
-
 #ifdef OPENCL
+#define OK(call) do { int e_ = (call); if (e_) { fprintf(stderr, "%s: %#x\n", #call, e_); exit(2); } } while (0)
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 static cl_context context;
@@ -40,21 +39,14 @@ static void run(const char *name) {
   OK(clEnqueueReadBuffer(queue, out, 1, 0, sizeof output, output, 0, 0, 0));
 }
 #else
-#include <level_zero/ze_api.h>
+#include "../../c/start.h"
 static ze_command_list_handle_t list;
 static ze_module_handle_t module;
 static void *in, *out;
 
 static void build(const char *spirv, size_t size) {
-  ze_driver_handle_t driver;
-  ze_device_handle_t device;
-  ze_context_handle_t context;
-  OK(zeInit(0));
-  OK(zeDriverGet(&(uint32_t){1}, &driver));
-  OK(zeDeviceGet(driver, &(uint32_t){1}, &device));
-  OK(zeContextCreate(driver, &(ze_context_desc_t){ZE_STRUCTURE_TYPE_CONTEXT_DESC}, &context));
-  ze_command_queue_desc_t queue = {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
-  OK(zeCommandListCreateImmediate(context, device, &queue, &list));
+  open_device();
+  list = synchronous_list();
   ze_host_mem_alloc_desc_t memory = {ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
   OK(zeMemAllocHost(context, &memory, sizeof input, 128, &in));
   OK(zeMemAllocHost(context, &memory, sizeof output, 128, &out));

@@ -98,6 +98,12 @@ impl Builder {
         self.leaf(Op::Field { offset: offset as i32, bits: 64 }, Type::I64)
     }
 
+    /// A bit for each of a bundle's lanes that has a work-item.
+    pub(crate) fn present(&mut self, lanes: u32) -> Value {
+        let offset = std::mem::offset_of!(zesim_contract::Bundle, present) as i32;
+        self.leaf(Op::BundleField { offset, bits: lanes as u8 }, Type::I64)
+    }
+
     pub(crate) fn context_address(&mut self, offset: i32) -> Value {
         let context = self.leaf(Op::Context, Type::I64);
         self.iadd_imm(context, i64::from(offset) as u64)

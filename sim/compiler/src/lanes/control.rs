@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use zesim_contract::context::SPINS;
-use zesim_contract::{Action, Bundle, Context, CutKind, Place};
+use zesim_contract::{Action, Context, CutKind, Place};
 
 use super::plan::{Shape, Waiting, with};
 use super::widener::Widener;
@@ -49,8 +49,7 @@ impl Widener<'_> {
     }
 
     pub(super) fn present(&mut self) -> Value {
-        let offset = offset_of!(Bundle, present) as i32;
-        self.out.leaf(Op::BundleField { offset, bits: self.variant.lanes() as u8 }, Type::I64)
+        self.out.present(self.variant.lanes())
     }
 
     fn enter_function(&mut self) -> Value {

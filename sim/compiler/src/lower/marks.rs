@@ -1,9 +1,8 @@
 //! What the checks must be told while the meaning of an instruction is still known.
 
-use std::mem::offset_of;
 use std::sync::Arc;
 
-use zesim_contract::{Action, Barrier, Bundle, Misuse, Object, Probe, Site, Space, UnsetVariable};
+use zesim_contract::{Action, Barrier, Misuse, Object, Probe, Site, Space, UnsetVariable};
 use zesim_control::Check;
 
 use super::lowerer::Lowerer;
@@ -28,11 +27,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn need_whole_sub_group(&mut self, what: &'static str) {
         if self.checks(Check::Usage) {
             let active = self.builder.emit(Op::Mask, Type::I64, &[]);
-            let present = Op::BundleField {
-                offset: offset_of!(Bundle, present) as i32,
-                bits: self.shared.variant.lanes() as u8,
-            };
-            let present = self.builder.leaf(present, Type::I64);
+            let present = self.builder.present(self.shared.variant.lanes());
             let is_partial = self.builder.compare(IntCC::NotEqual, active, present);
             self.probe_if(is_partial, Probe::Misuse(Misuse::PartialSubGroup(what)), &[]);
         }
