@@ -172,10 +172,32 @@ void arithmetic() {
   }
 }
 
+// A block hangs over two edges when it is read, and over the other two when it is written.
+void media() {
+  if (!q.get_device().has(sycl::aspect::ext_intel_legacy_image)) return;
+  int in[6][8], out[6][8] = {};
+  for (int i = 0; i < 48; i++) in[i / 8][i % 8] = 1000 * i + 1;
+  {
+    auto order = sycl::image_channel_order::r;
+    auto type = sycl::image_channel_type::signed_int32;
+    sycl::image<2> from(in, order, type, {8, 6}), to(out, order, type, {8, 6});
+    q.submit([&](sycl::handler &h) {
+      auto source = from.get_access<sycl::int4, sycl::access::mode::read>(h);
+      auto target = to.get_access<sycl::int4, sycl::access::mode::write>(h);
+      h.single_task([=]() SYCL_ESIMD_KERNEL {
+        es::media_block_store<int, 4, 4>(target, 5 * 4, 3, es::media_block_load<int, 4, 4>(source, -4, -1));
+      });
+    });
+  }
+  for (int y = 0; y < 6; y++)
+    for (int x = 0; x < 8; x++)
+      CHECK(out[y][x] == (y < 3 || x < 5 ? 0 : in[std::max(y - 4, 0)][std::max(x - 6, 0)]));
+}
+
 int main() {
   regions();
   gathers<uint8_t>(), gathers<short>(), gathers<double>();
-  channels(), tiles(), local_memory(), atomics();
+  channels(), tiles(), media(), local_memory(), atomics();
   products<int8_t, int>(), products<bfloat16, float>();
   arithmetic();
   return verdict();

@@ -146,7 +146,7 @@ impl Vector {
     }
 }
 
-/// What a kernel's ESIMD code has of local memory. Each object comes with its offset there.
+/// What a kernel's ESIMD code has of memory. Each object comes with its offset in local memory.
 #[derive(Clone, Default)]
 pub(super) struct EsimdMemory {
     /// False for a function that is compiled by itself.
@@ -154,6 +154,8 @@ pub(super) struct EsimdMemory {
     pub(super) reserved: Option<(u64, Arc<Object>)>,
     /// The offset of the first local buffer among the arguments.
     pub(super) first_buffer: Option<u64>,
+    /// The offsets of the arguments that may be buffers or images.
+    pub(super) surfaces: Vec<u64>,
     pub(super) barriers: Option<(u64, Arc<Object>)>,
 }
 

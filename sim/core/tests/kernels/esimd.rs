@@ -68,6 +68,14 @@ fn writing_a_region_leaves_the_old_vector_and_its_parts(#[values(16, 80)] count:
     run(1, count).expect(&mapping(count, &swap), |at| input((at + half) % count));
 }
 
+#[test]
+fn an_argument_names_a_surface() {
+    let second_block = "%surface = OpConvertPtrToU %u32 %in
+        %y = call %vN llvm.genx.oword.ld %c0 %surface %c1";
+    let run = Run { input: (0..12).map(input).collect(), ..run(1, 8) };
+    run.expect(&mapping(8, second_block), |at| if at < 8 { input(at + 4) } else { 0 });
+}
+
 #[rstest]
 fn a_region_has_rows_and_may_start_anywhere(#[values(1, 12)] rows: u32) {
     let (count, size) = (rows * 7 + 9, rows * 3);

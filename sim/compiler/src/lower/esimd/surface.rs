@@ -29,6 +29,8 @@ pub(super) enum Target {
 impl Lowerer<'_, '_> {
     pub(super) fn prepare_local_memory(&mut self, entry: &EntryPoint) {
         let mut parameters = entry.interface.parameters.iter().zip(&entry.interface.offsets);
+        self.shared.esimd.surfaces =
+            parameters.clone().filter(|it| it.0.size() == 8).map(|it| *it.1).collect();
         self.shared.esimd.first_buffer =
             parameters.find(|it| *it.0 == Parameter::Local).map(|it| *it.1);
         self.shared.esimd.has_kernel = true;
@@ -56,20 +58,18 @@ impl Lowerer<'_, '_> {
             Surface::Indexed => self.vector_argument(call, index)?,
         };
         let named = self.components(&named)[0];
-        match self.builder.parts(named) {
-            (Op::Const(LOCAL_SURFACE), _) => Ok(Target::Local),
-            // A buffer's index is its pointer, cut to 32 bits.
-            (Op::Truncate, pointer) if self.is_pointer_argument(pointer[0]) => {
-                Ok(Target::Buffer(pointer[0]))
+        match self.builder.func[named].op {
+            Op::Const(LOCAL_SURFACE) => Ok(Target::Local),
+            // An index is a buffer's pointer or an image's handle, cut to 32 bits.
+            Op::Field { offset: offset @ ARGUMENTS.., bits: 32 }
+                if self.shared.esimd.surfaces.contains(&((offset - ARGUMENTS) as u64)) =>
+            {
+                Ok(Target::Buffer(self.builder.field(offset as usize)))
             }
             _ => bail!(
                 "ESIMD's stateful access is not supported, unless the surface is an argument of the kernel"
             ),
         }
-    }
-
-    fn is_pointer_argument(&self, value: Value) -> bool {
-        matches!(self.builder.func[value].op, Op::Field { offset: ARGUMENTS.., bits: 64 })
     }
 
     pub(super) fn pointer_into(&mut self, target: Target, offset: Value) -> Result<Pointer> {
