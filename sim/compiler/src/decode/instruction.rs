@@ -19,7 +19,6 @@ pub(crate) struct Instruction<'a> {
 
 /// The instructions for joint matrices that DPC++ writes and Khronos has not registered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(clippy::enum_variant_names, reason = "these are their names in the extension")]
 pub(crate) enum Draft {
     CooperativeMatrixLoadCheckedINTEL,
     CooperativeMatrixStoreCheckedINTEL,

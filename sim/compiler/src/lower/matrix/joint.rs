@@ -86,7 +86,7 @@ impl Lowerer<'_, '_> {
     fn matrix_of(
         &mut self,
         ty: Id,
-        make: &mut dyn FnMut(&mut Self, Value, [Value; 2]) -> Result<Value>,
+        make: &mut impl FnMut(&mut Self, Value, [Value; 2]) -> Result<Value>,
     ) -> Result<Vector> {
         let (matrix, shape) = (self.matrix_type(ty)?, self.shape_of(ty)?);
         let (share, zero) = (self.share(matrix), self.number(shape.scalar.machine_type(), 0));
