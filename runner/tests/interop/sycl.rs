@@ -9,6 +9,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         trial("sycl::persistent_cache", persistent_cache),
         trial("sycl::dispatch_through_handles", dispatch_through_handles),
+        trial("sycl::aspects_of_every_profile", aspects_of_every_profile),
         trial("sycl::device_profiles", device_profiles),
     ];
     for folder in ["corpus", "apps", "intel"] {
@@ -53,6 +54,15 @@ fn dispatch_through_handles() -> Found<()> {
         let program = sycl_corpus::build("apps", "pipeline")?;
         let mut command = program.under_zesim(["exec", "--adapter", adapter]);
         passes(command.env("ZE_ENABLE_LOADER_INTERCEPT", "1"));
+    }
+    Ok(())
+}
+
+fn aspects_of_every_profile() -> Found<()> {
+    let program = sycl_corpus::build("corpus", "aspects")?;
+    for name in zesim_control::Profile::built_in_names() {
+        let mut command = program.under_zesim(["exec", "--device", name]);
+        passes(command.env("ZE_FLAT_DEVICE_HIERARCHY", "COMBINED"));
     }
     Ok(())
 }

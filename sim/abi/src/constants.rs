@@ -15,6 +15,27 @@ pub const ZE_MODULE_PROGRAM_EXP_NAME: &str = "ZE_experimental_module_program";
 pub const ZE_LINKAGE_INSPECTION_EXT_NAME: &str = "ZE_extension_linkage_inspection";
 pub const ZE_LINKONCE_ODR_EXT_NAME: &str = "ZE_extension_linkonce_odr";
 
+/// Each `ze_image_format_layout_t` that is not for media, with the bits of its channels.
+pub const IMAGE_LAYOUTS: &[(u32, &[u32])] = &[
+    (0, &[8]),
+    (1, &[16]),
+    (2, &[32]),
+    (3, &[8; 2]),
+    (4, &[8; 4]),
+    (5, &[16; 2]),
+    (6, &[16; 4]),
+    (7, &[32; 2]),
+    (8, &[32; 4]),
+    (9, &[10, 10, 10, 2]),
+    (10, &[11, 11, 10]),
+    (11, &[5, 6, 5]),
+    (12, &[5, 5, 5, 1]),
+    (13, &[4; 4]),
+    (43, &[8; 3]),
+    (44, &[16; 3]),
+    (45, &[32; 3]),
+];
+
 macro_rules! constants {
     ($($name:ident = $value:expr,)*) => {
         $(pub const $name: u32 = $value;)*

@@ -29,6 +29,8 @@ impl Parameter {
 pub struct Interface {
     pub parameters: Vec<Parameter>,
     pub offsets: Vec<u64>,
+    /// The indexes of the parameters that are samplers.
+    pub samplers: Vec<usize>,
     pub bytes: u64,
 }
 

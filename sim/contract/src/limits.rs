@@ -24,3 +24,6 @@ pub const CALL_STACK_BYTES: usize = 1 << 20;
 pub const GROUP_PRIVATE_BYTES: u64 = 1 << 30;
 /// The barriers and work-group operations of a kernel.
 pub const CUTS: usize = 1 << 13;
+
+/// Each group of a cooperative launch takes a thread.
+pub const COOPERATIVE_GROUPS: u32 = 1024;

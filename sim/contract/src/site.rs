@@ -59,6 +59,8 @@ pub enum Action {
     PartialCut(Vec<Place>),
     /// Only the lanes of the mask have come to the kernel's end, which is a bug of the compiler.
     LanesLost,
+    /// The whole group has come to a barrier of device scope. Each bundle asks as it goes on.
+    MeetGroups,
     /// Every bundle has had its turn, and they wait in different places. The host empties the mask
     /// if the group has finished.
     Untangle,

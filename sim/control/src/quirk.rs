@@ -67,6 +67,20 @@ quirks! {
         "an invalid native binary gives MODULE_BUILD_FAILURE"
     DebugNameHidesExport "debug-name-hides-export" ["link-debug-name-clash"]
         "an export is lost if an earlier private function has its name as a debug name"
+    QueuesWaitTogether "queues-wait-together" ["queue-independent"]
+        "a wait for a queue is one for all of its device's queues"
+    EmptyCopyNoSignal "empty-copy-no-signal" ["list-empty-copy"]
+        "a copy of no bytes does not signal its event"
+    ForeignFenceAccepted "foreign-fence-accepted" ["fence-other-queue"]
+        "a queue accepts the fence of another"
+    MapsOnlyAtStart "maps-only-at-start" ["virtual-several"]
+        "memory can be mapped only at the start of a reservation"
+    OneLayerCopied "one-layer-copied" ["image-array"]
+        "a copy of a whole array of images moves only its first layer"
+    IpcNeedsDescriptor "ipc-needs-descriptor" ["ipc-by-value"]
+        "an IPC handle opens only where its descriptor has been passed on"
+    OpenedPoolEmpty "opened-pool-empty" ["ipc-event-signal", "ipc-event-wait"]
+        "a pool that is opened by IPC handle has room for no event"
 }
 
 impl fmt::Display for Quirk {

@@ -34,8 +34,7 @@ pub use schedule::Frozen;
 pub use stack::{Caller, Stack};
 pub use time::{Span, now};
 pub use work::{
-    Command, Counter, Event, EventTraits, ExecutableGraph, Graph, Grid, List, ListTraits,
-    MAX_FILL_PATTERN, Mutation, Mutations, Operation, Queue, QueueTraits, Semaphore, SharedEvents,
-    is_in_host_function,
+    Command, Counter, Event, EventTraits, ExecutableGraph, Graph, Grid, List, ListTraits, Mutation,
+    Mutations, Operation, Queue, QueueTraits, Semaphore, SharedEvents, is_in_host_function,
 };
 pub use zesim_contract::Parameter;

@@ -85,6 +85,7 @@ impl Platform {
             phases,
             debug,
             is_covered: self.journal.as_ref().is_some_and(|journal| journal.has_coverage()),
+            is_cooperative: false,
         }
     }
 

@@ -10,6 +10,8 @@ use zesim_contract::context::{LOCAL_OFFSETS, PAGE, STOP};
 
 /// Address space, of which a launch touches only what it uses. A larger arena is not kept.
 const USUAL_BYTES: usize = 64 << 20;
+/// More than there are cores, but fewer than a cooperative launch may take.
+const MOST_KEPT: usize = 256;
 
 /// A page that ends with the stop flag, and then the context.
 pub(crate) struct Arena(MmapRaw);
@@ -28,8 +30,9 @@ impl Arenas {
     }
 
     pub(crate) fn keep(&self, arena: Arena) {
-        if arena.0.len() < 2 * USUAL_BYTES {
-            self.0.lock().push(arena);
+        let mut kept = self.0.lock();
+        if arena.0.len() < 2 * USUAL_BYTES && kept.len() < MOST_KEPT {
+            kept.push(arena);
         }
     }
 }

@@ -20,6 +20,10 @@ impl Worker<'_> {
                 last = self.resource(handle).map(|resource| (handle, resource));
             }
             let served = match &last {
+                Some((_, Resource::Image(image))) if image.is_mipmap => {
+                    let summary = "use of a mipmap, which zesim does not support in kernels";
+                    return self.fail(call, Finding::error(Check::Launch, summary));
+                }
                 Some((_, Resource::Image(image))) => self.serve_lane(call, lane, action, image),
                 _ => Err(("image", handle)),
             };

@@ -13,6 +13,7 @@ use crate::code::{Code, Resident, Residents};
 use crate::footprint::Touched;
 use crate::launch::{Argument, Launch};
 use crate::ledger::Ledger;
+use crate::meeting::Meeting;
 use crate::unset::UnsetMemory;
 
 /// A worker takes groups of up to this many work-items at a time.
@@ -36,6 +37,8 @@ pub(crate) struct Job<'a> {
     groups: u64,
     batch: u64,
     next_group: AtomicU64,
+    /// For a cooperative launch of several groups.
+    pub(crate) meeting: Option<Meeting>,
     pub(crate) ledger: Ledger,
     pub(crate) touched: Mutex<Touched>,
 }
@@ -74,8 +77,15 @@ impl<'a> Job<'a> {
         }
         let (items, groups) = (items as u64, groups as u64);
         let Variant { checks, exposure, .. } = code.artifact.variant;
-        let threads =
-            if checks.has(Check::Race) || exposure == Exposure::Source { 1 } else { threads };
+        let meeting = (launch.is_cooperative && groups > 1).then(|| Meeting::new(groups));
+        let threads = match meeting {
+            Some(_) if groups > limits::COOPERATIVE_GROUPS.into() => {
+                return Err(invalid(format!("too many groups for a cooperative launch: {groups}")));
+            }
+            Some(_) => groups as usize,
+            None if checks.has(Check::Race) || exposure == Exposure::Source => 1,
+            None => threads,
+        };
         let mut job = Self {
             launch,
             code,
@@ -90,6 +100,7 @@ impl<'a> Job<'a> {
             groups,
             batch: (groups / (threads as u64 * BATCHES_PER_THREAD)).clamp(1, BATCH_ITEMS / items),
             next_group: AtomicU64::new(0),
+            meeting,
             ledger: Ledger::default(),
             touched: Mutex::default(),
         };

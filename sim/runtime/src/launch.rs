@@ -87,6 +87,8 @@ pub struct Launch<'a> {
     pub timeout: Option<Duration>,
     /// Faults are reported, and neither stop the launch nor fail it, unless they must.
     pub keep_going: bool,
+    /// All groups run at once, and meet at each barrier of device scope.
+    pub is_cooperative: bool,
     /// Whether the user wants a finding to be passed over. Each is asked about once.
     pub is_suppressed: &'a (dyn Fn(&Finding) -> bool + Sync),
 }

@@ -14,6 +14,7 @@ mod image;
 mod job;
 mod launch;
 mod ledger;
+mod meeting;
 mod memory;
 mod operands;
 mod per_process;

@@ -121,6 +121,21 @@ impl Drop for Withdrawal<'_> {
     }
 }
 
+/// Runs `work` on this thread and on new ones, `count` in all, so that each may wait for any other.
+pub(crate) fn all_at_once(
+    count: usize,
+    work: &(dyn Fn() + Sync),
+    give_up: impl FnOnce(std::io::Error),
+) {
+    thread::scope(|scope| {
+        let builder = || thread::Builder::new().name("zesim-group".into()).stack_size(OWN_STACK);
+        match (1..count).try_for_each(|_| builder().spawn_scoped(scope, work).map(drop)) {
+            Ok(()) => work(),
+            Err(cause) => give_up(cause),
+        }
+    });
+}
+
 pub(crate) fn stack_pointer() -> usize {
     let marker = 0u8;
     std::hint::black_box(&raw const marker) as usize

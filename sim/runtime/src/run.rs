@@ -39,7 +39,7 @@ pub(crate) unsafe fn launch(
     let deadline = job.launch.timeout.and_then(|limit| Instant::now().checked_add(limit));
     let (_timer, grace) =
         (deadline.map(|deadline| watchdog.raise_at(&signal, deadline)), OnceLock::new());
-    pool.share(job.threads.saturating_sub(1), &|| {
+    let take_part = || {
         let Some(first) = job.claim() else { return };
         let fatal =
             |finding| vec![job.ledger.judge(job.launch, finding, Effect::Fatal, first.start)];
@@ -58,7 +58,16 @@ pub(crate) unsafe fn launch(
             grace.get_or_init(|| watchdog.raise_at(&signal, Instant::now() + GRACE));
         }
         job.ledger.add(entries);
-    });
+    };
+    if job.meeting.is_none() {
+        pool.share(job.threads.saturating_sub(1), &take_part);
+    } else {
+        pool::all_at_once(job.threads, &take_part, |cause| {
+            let finding = Finding::error(Check::Launch, format!("no thread to run on: {cause}"));
+            job.ledger.add([job.ledger.judge(job.launch, finding, Effect::Fatal, 0)]);
+            signal.raise();
+        });
+    }
     let footprints = job.touched.into_inner().footprints(job.launch.allocations);
     Outcome { footprints, ..job.ledger.outcome(job.launch.keep_going, job.unset) }
 }
@@ -134,11 +143,14 @@ unsafe fn work(
     copy_arguments(job, &arena);
     worker.fill_argument_ranges();
     signal.listen(arena.stop_flag(), || {
-        let mut batches = std::iter::once(first).chain(std::iter::from_fn(|| job.claim()));
+        let more = std::iter::from_fn(|| job.meeting.is_none().then(|| job.claim())?);
+        let mut batches = std::iter::once(first).chain(more);
         // SAFETY: the caller's promise.
         if !batches.all(|batch| unsafe { worker.run_batch(batch) }) {
             worker
                 .note_stop(|| Access { work_item: Some(worker.work_item(0)), ..Access::default() });
+        } else if let Some(meeting) = &job.meeting {
+            meeting.leave();
         }
     });
     worker.report_races();

@@ -25,6 +25,37 @@ impl Worker<'_> {
         self.with_context(|context| context.is_irregular = 1);
     }
 
+    /// The first bundle to go on waits for the other groups, and so holds up its own.
+    pub(crate) fn meet_groups(&self, call: &Call<'_>) {
+        let here = |finding: Finding| finding.with_access(self.party(call, call.first_lane()));
+        let Some(meeting) = &self.job.meeting else {
+            if self.job.checks(Check::Usage) && self.job.launch.range.group_count != [1; 3] {
+                self.found(call, 0, Effect::Harmless, || {
+                    let summary =
+                        "a barrier across work-groups in a launch that is not cooperative";
+                    here(Finding::error(Check::Usage, summary))
+                        .with_advice("use zeCommandListAppendLaunchCooperativeKernel")
+                });
+            }
+            return;
+        };
+        let is_first = {
+            let passed = &mut self.state.borrow_mut().meetings;
+            let most = passed.values().max().copied().unwrap_or(0);
+            let own = passed.entry(self.bundle().index).or_default();
+            *own += 1;
+            *own > most
+        };
+        let missing = if is_first { meeting.attend(|| self.is_stopped()) } else { 0 };
+        if missing > 0 && self.job.checks(Check::Barrier) {
+            self.found(call, 0, Effect::Unsafe, || {
+                let note = format!("{missing} of {} work-groups left the kernel", meeting.groups);
+                here(Finding::error(Check::Barrier, "barrier divergence"))
+                    .with_note("missing", note)
+            });
+        }
+    }
+
     /// `None` for a bundle that has finished.
     fn cut_at(&self, resume: usize) -> Option<&Cut> {
         let (cuts, offset) = (&self.job.code.artifact.cuts, self.job.code.offset_of(resume)?);

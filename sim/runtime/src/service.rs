@@ -107,6 +107,7 @@ impl Worker<'_> {
             Action::Assertion => _ = call.lanes().all(|lane| self.assertion(call, lane)),
             Action::PartialCut(cuts) => self.note_partial_cut(call, cuts),
             Action::Image(action) => self.serve_image(call, *action),
+            Action::MeetGroups => self.meet_groups(call),
             Action::Untangle => self.untangle(),
             Action::Count { .. } => self.count(call),
             Action::Clock => {

@@ -18,7 +18,7 @@ struct Listeners {
 pub(crate) struct Signal(Mutex<Listeners>);
 
 impl Signal {
-    fn raise(&self) {
+    pub(crate) fn raise(&self) {
         let mut listeners = self.0.lock();
         listeners.raised = true;
         for &flag in &listeners.flags {

@@ -59,6 +59,8 @@ pub(crate) struct State {
     /// Where each bundle that is made to pass its turns really waits.
     pub(crate) parked: Vec<(usize, usize)>,
     pub(crate) partials: Vec<Partial>,
+    /// How many barriers of device scope each bundle has passed.
+    pub(crate) meetings: FxHashMap<u64, u64>,
     pub(crate) entries: Vec<Entry>,
     /// For each site and kind of fault, its index in `entries`.
     pub(crate) known: FxHashMap<(usize, u64), usize>,

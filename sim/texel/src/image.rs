@@ -23,6 +23,8 @@ pub struct Image {
     pub pitches: [u64; 2],
     /// The one that a bindless sampled image brings along.
     pub sampler: Option<Sampler>,
+    /// It has further levels. No call of the host's reaches those, and we do not store them.
+    pub is_mipmap: bool,
 }
 
 /// Those beyond the image's dimensions are ignored.
@@ -134,7 +136,8 @@ mod tests {
         let swizzle = [0, 1, 2, 3].map(Swizzle::Channel);
         let format = Format { widths: &[32], number: Number::Float, swizzle, is_srgb: false };
         let (size, pitches) = ([4, 3, 2], [40, 400]);
-        let image = Image { address: 0, format, shape, size, pitches, sampler: None };
+        let image =
+            Image { address: 0, format, shape, size, pitches, sampler: None, is_mipmap: false };
         let sampler = Sampler { addressing, is_linear: true, is_normalised: false };
         let load = |offset| (offset as f32 / 4.0).to_bits().into();
         let texel = image.sample(sampler, Coordinates::Reals(at), load);

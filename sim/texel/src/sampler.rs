@@ -1,6 +1,6 @@
 //! From a coordinate to the texels that it stands for, along one axis.
 
-/// What a coordinate outside the image means.
+/// What a coordinate outside the image means, in the order of SPIR-V.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Addressing {
     /// The program promises that there is none. Intel's GPUs give the border.

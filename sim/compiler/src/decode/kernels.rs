@@ -20,6 +20,9 @@ impl Decoded {
         for &(ty, id) in &self.functions[function].parameters {
             let (parameter, alignment) = self.parameter(ty, id)?;
             let offset = entry.interface.bytes.next_multiple_of(alignment);
+            if self.types.samplers.contains(&ty) {
+                entry.interface.samplers.push(entry.interface.parameters.len());
+            }
             entry.interface.parameters.push(parameter);
             entry.interface.offsets.push(offset);
             entry.interface.bytes = offset + parameter.size() as u64;

@@ -112,6 +112,8 @@ pub(crate) struct Types {
     has_narrow_matrices: bool,
     /// The types that are bfloat16. They are held as integers, since only a few instructions take them.
     bfloats: Vec<Id>,
+    /// The types of samplers, which are otherwise integers.
+    pub(super) samplers: Vec<Id>,
 }
 
 impl Types {
@@ -288,6 +290,9 @@ impl Types {
         integer: impl Fn(Id) -> Result<u64>,
     ) -> Result<bool> {
         let word = |index| instruction.word(index);
+        if instruction.op == Op::TypeSampler {
+            self.samplers.push(word(0)?);
+        }
         let types = &*self;
         let new = match instruction.op {
             Op::TypeVoid => Type::empty(Kind::Void),

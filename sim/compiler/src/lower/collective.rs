@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use smallvec::smallvec;
 use spirv::{BuiltIn, GroupOperation, Op};
-use zesim_contract::{Barrier, Context, CutKind};
+use zesim_contract::{Action, Barrier, Context, CutKind};
 
 use super::inputs::Inputs;
 use super::lowerer::Lowerer;
@@ -79,6 +79,9 @@ impl Lowerer<'_, '_> {
         match inputs.op {
             Op::ControlBarrier | Op::ControlBarrierWaitINTEL => {
                 self.barrier(scope.barrier(), inputs, 1)?;
+                if scope == Scope::WorkGroup {
+                    self.meet_other_groups(inputs)?;
+                }
                 return Ok(Components::new());
             }
             Op::GroupWaitEvents => {
@@ -99,6 +102,21 @@ impl Lowerer<'_, '_> {
             self.mark_meeting(scope.barrier());
         }
         Ok(results)
+    }
+
+    /// What a barrier of device scope adds to that of a work-group.
+    fn meet_other_groups(&mut self, inputs: &Inputs) -> Result<()> {
+        let (scope, device) = (self.integer_input(inputs, 0)?, spirv::Scope::Device as u64);
+        if self.known(scope).is_none_or(|scope| scope <= device) {
+            let [wide, done] = [(); 2].map(|()| self.builder.create_block());
+            let is_wide = self.builder.icmp_imm(IntCC::UnsignedLessThanOrEqual, scope, device);
+            self.builder.brif(is_wide, wide, &[], done, &[]);
+            self.builder.switch_to_block(wide);
+            self.service(Action::MeetGroups, &[]);
+            self.builder.jump(done, &[]);
+            self.builder.switch_to_block(done);
+        }
+        Ok(())
     }
 
     fn together(&mut self, scope: Scope, inputs: &Inputs) -> Result<Components> {

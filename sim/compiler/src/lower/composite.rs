@@ -18,7 +18,7 @@ impl Lowerer<'_, '_> {
             Op::Undef => self.undefined(ty)?,
             Op::CopyObject | Op::CopyLogical => return self.alias(ty, id, word(2)?),
             Op::CompositeConstruct if self.module.types.is_matrix(ty) => {
-                smallvec![self.vector(word(2)?)?[0]; count]
+                smallvec![self.filler(ty, word(2)?)?; count]
             }
             Op::CompositeConstruct => {
                 let mut components = Components::new();

@@ -2,13 +2,14 @@
 
 use super::argument::Value;
 use super::object::{Kernel, Setup};
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::home::Home;
 use crate::memory::{MemoryKind, Source};
 use crate::order::{Touch, Trace};
 use crate::program;
 use crate::stack::Stack;
 use std::sync::Arc;
+use zesim_contract::limits::COOPERATIVE_GROUPS;
 use zesim_control::finding::{Access, AccessKind};
 use zesim_control::{Check, Finding};
 use zesim_runtime::{Argument, Footprint, Range};
@@ -29,6 +30,7 @@ pub enum GroupCount {
 pub struct Launch {
     pub groups: GroupCount,
     pub(crate) kernel: Arc<Kernel>,
+    is_cooperative: bool,
     setup: Setup,
     arguments: Vec<Argument>,
 }
@@ -36,7 +38,24 @@ pub struct Launch {
 impl Launch {
     pub fn new(kernel: Arc<Kernel>, groups: GroupCount) -> Result<Self> {
         let setup = kernel.setup.lock().clone();
-        Ok(Self { arguments: kernel.check(&setup)?, groups, kernel, setup })
+        Ok(Self { arguments: kernel.check(&setup)?, groups, kernel, is_cooperative: false, setup })
+    }
+
+    /// A launch whose groups all run at once, so that they may wait for each other.
+    pub fn cooperative(kernel: Arc<Kernel>, groups: [u32; 3]) -> Result<Self> {
+        let launch = Self { is_cooperative: true, ..Self::new(kernel, GroupCount::Given(groups))? };
+        launch.check_groups().map(|()| launch)
+    }
+
+    fn check_groups(&self) -> Result<()> {
+        if let (true, GroupCount::Given(groups)) = (self.is_cooperative, self.groups) {
+            require!(
+                groups.into_iter().fold(1, u32::saturating_mul) <= COOPERATIVE_GROUPS,
+                InvalidArgument,
+                "a cooperative launch has at most {COOPERATIVE_GROUPS} groups, not {groups:?}"
+            );
+        }
+        Ok(())
     }
 
     /// Takes another kernel, with the arguments and the group size that it has now.
@@ -58,6 +77,7 @@ impl Launch {
     }
 
     pub(crate) fn check(&mut self) -> Result<()> {
+        self.check_groups()?;
         self.kernel.check(&self.setup).map(|arguments| self.arguments = arguments)
     }
 
@@ -107,7 +127,10 @@ impl Launch {
             arguments: &self.arguments,
             range: Range { group_count, group_size: *group_size, offset: offset.map(u64::from) },
             allocations: &reach,
-            options: platform.kernel_options(self.kernel.device().sub_group_size()),
+            options: program::Options {
+                is_cooperative: self.is_cooperative,
+                ..platform.kernel_options(self.kernel.device().sub_group_size())
+            },
             is_suppressed: &|finding| {
                 let makers = Stack::of(&self.kernel.made_at).files();
                 platform.suppresses(&Finding { makers, ..finding.clone() })

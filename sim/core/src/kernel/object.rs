@@ -152,6 +152,11 @@ impl Kernel {
         } else {
             argument::leniently(parameter, &value, slot.as_ref())
         });
+        if let Some(Argument::Bytes(bytes)) = slot
+            && self.code.takes_sampler(index as usize)
+        {
+            platform.memory.spell_out_sampler(bytes);
+        }
         let (given, taken) = (value.size, argument::size_of_parameter(parameter));
         if parameter != Parameter::Local && given != taken && platform.checks(Check::Usage) {
             let summary = format!("argument {index} takes {taken} bytes, and is given {given}");

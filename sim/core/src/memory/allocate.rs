@@ -3,7 +3,7 @@
 use super::allocation::{AllocationInfo, MemoryKind, Source};
 use super::block::Block;
 use super::file::{Extent, SharedFile};
-use super::os::{self, PAGE};
+use super::os::{self, PAGE, virtual_page_size};
 use super::protection::Forbid;
 use super::state::Memory;
 use super::table::{Backing, Entry, State};
@@ -110,7 +110,9 @@ impl Memory {
             Contents::Borrowed(address) => return Ok((self.borrow(*address, request)?, None)),
             Contents::Imported(extent) | Contents::Opened(extent) => extent.checked(size)?,
             Contents::Exportable => {
-                let whole = size.checked_next_multiple_of(PAGE).unwrap_or(size);
+                // It may be imported as physical memory, which is whole pages of the device.
+                let page = if kind == MemoryKind::Device { virtual_page_size(size) } else { PAGE };
+                let whole = size.checked_next_multiple_of(page).unwrap_or(size);
                 let file = SharedFile::new(whole as u64).map_err(|_| request.exhausted())?;
                 Extent { file: Arc::new(file), offset: 0, size: size as u64 }
             }

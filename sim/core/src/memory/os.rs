@@ -103,3 +103,11 @@ pub(super) unsafe fn wipe(pages: &Range<usize>) {
     // SAFETY: the caller's promise.
     unsafe { libc::mmap(pages.start as *mut _, pages.len(), READ_WRITE, flags, -1, 0) };
 }
+
+pub(super) const DEVICE_PAGE: usize = 64 << 10;
+const LARGE_PAGE: usize = 2 << 20;
+
+/// The size of a device's pages for so many bytes, as on Intel's driver.
+pub fn virtual_page_size(size: usize) -> usize {
+    if size < LARGE_PAGE { DEVICE_PAGE } else { LARGE_PAGE }
+}

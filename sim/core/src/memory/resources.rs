@@ -1,7 +1,8 @@
-//! The images and samplers that kernels can name. A kernel holds the very handle that the program has.
+//! The images and samplers that kernels can name. A kernel holds the handles that the program has.
 
 use super::state::Memory;
-use zesim_texel::Resource;
+use zesim_contract::LiteralSampler;
+use zesim_texel::{Resource, Sampler};
 
 impl Memory {
     pub fn publish(&self, handle: usize, resource: Resource) {
@@ -14,6 +15,16 @@ impl Memory {
 
     pub(super) fn resource(&self, handle: usize) -> Option<Resource> {
         self.resources.read().get(&handle).copied()
+    }
+
+    /// Turns a sampler's handle into its settings. SYCL destroys a sampler before its kernel has run.
+    pub(crate) fn spell_out_sampler(&self, argument: &mut Vec<u8>) {
+        let handle = argument.first_chunk().map(|&it| usize::from_ne_bytes(it));
+        if let Some(Resource::Sampler(sampler)) = handle.and_then(|it| self.resource(it)) {
+            let Sampler { addressing, is_normalised, is_linear } = sampler;
+            let literal = LiteralSampler { addressing: addressing as u8, is_normalised, is_linear };
+            *argument = literal.handle().to_ne_bytes().into();
+        }
     }
 
     /// Where the texels are, if `handle` names an image.

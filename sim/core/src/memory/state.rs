@@ -4,6 +4,7 @@ use super::allocation::{AllocationInfo, Source};
 use super::heap::Heap;
 use super::physical::Store;
 use super::protection::Protection;
+use super::runs::Runs;
 use super::table::{Backing, State, Table};
 use crate::hardware::Hardware;
 use crate::stack::Stack;
@@ -24,6 +25,8 @@ pub struct Memory {
     pub(super) table: RwLock<Table>,
     pub(super) pins: Mutex<Vec<Weak<Pin>>>,
     pub(super) resources: RwLock<FxHashMap<usize, Resource>>,
+    /// The atomic attributes that the program has set on memory of its own.
+    pub(super) system_atomics: Mutex<Runs<u8>>,
     pub(super) heap: Arc<Heap>,
     pub(super) store: Store,
     pub(super) protection: Arc<Protection>,
@@ -54,6 +57,7 @@ impl Memory {
             table: RwLock::default(),
             pins: Mutex::default(),
             resources: RwLock::default(),
+            system_atomics: Mutex::default(),
             heap: Heap::new(watches),
             store: Store::default(),
             protection: Arc::new(Protection::new(watches)),

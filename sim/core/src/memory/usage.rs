@@ -25,6 +25,14 @@ impl Memory {
         self.table.read().around(address)?.atomics
     }
 
+    pub fn set_system_atomics(&self, address: usize, size: usize, attributes: u8) {
+        self.system_atomics.lock().set(&(address..address.saturating_add(size)), Some(attributes));
+    }
+
+    pub fn system_atomics(&self, address: usize) -> u8 {
+        self.system_atomics.lock().at(address).map_or(0, |run| *run.1)
+    }
+
     /// What rule a kernel breaks by one kind of access to the allocation at `address`.
     pub fn kernel_misuse(&self, user: User, address: usize, kind: AccessKind) -> Option<Finding> {
         let info = self.checked_allocation(address)?;

@@ -4,7 +4,7 @@ use super::allocate::{Contents, Request};
 use super::allocation::{AllocationInfo, MemoryKind, Source};
 use super::block::Block;
 use super::mappings::{Mapped, Rights};
-use super::os::{self, Mapping, PAGE};
+use super::os::{self, DEVICE_PAGE, Mapping, PAGE, virtual_page_size};
 use super::physical::PhysicalMemory;
 use super::protection::Forbid;
 use super::state::Memory;
@@ -14,14 +14,6 @@ use crate::{Error, ErrorKind, Result};
 use std::ops::Range;
 use std::sync::Arc;
 use zesim_control::Check;
-
-const DEVICE_PAGE: usize = 64 << 10;
-const LARGE_PAGE: usize = 2 << 20;
-
-/// The size of a device's pages for so many bytes, as on Intel's driver.
-pub fn virtual_page_size(size: usize) -> usize {
-    if size < LARGE_PAGE { DEVICE_PAGE } else { LARGE_PAGE }
-}
 
 fn page_of(kind: MemoryKind) -> usize {
     if kind == MemoryKind::Device { DEVICE_PAGE } else { PAGE }
@@ -82,6 +74,14 @@ impl Memory {
         };
         self.insert(info, Block::Mapping { mapping, gap: 0 }, None, None);
         Ok(address)
+    }
+
+    /// Whether one starts there.
+    pub fn is_reservation(&self, address: usize) -> bool {
+        let table = self.table.read();
+        table
+            .around(address)
+            .is_some_and(|it| (it.info.address, it.info.source) == (address, Source::Reserved))
     }
 
     pub(crate) fn free_reservation(&self, address: usize, size: usize) -> Result<()> {

@@ -28,6 +28,8 @@ pub struct Options {
     /// Whether the code is shown to a debugger, if there is one, and otherwise to perf.
     pub debug: bool,
     pub is_covered: bool,
+    /// Whether all groups run at once.
+    pub is_cooperative: bool,
 }
 
 impl Default for Options {
@@ -41,6 +43,7 @@ impl Default for Options {
             phases: None,
             debug: false,
             is_covered: false,
+            is_cooperative: false,
         }
     }
 }
@@ -180,6 +183,10 @@ impl Kernel {
         &self.entry().interface.parameters
     }
 
+    pub fn takes_sampler(&self, index: usize) -> bool {
+        self.entry().interface.samplers.contains(&index)
+    }
+
     pub fn required_group_size(&self) -> Option<[u32; 3]> {
         self.entry().group_size
     }
@@ -252,6 +259,7 @@ impl Kernel {
             allocations,
             timeout: options.timeout,
             keep_going: options.keep_going,
+            is_cooperative: options.is_cooperative,
             is_suppressed,
         };
         // SAFETY: the variant is made for this launch, and the caller makes the other promises.

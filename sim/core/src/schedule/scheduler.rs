@@ -17,6 +17,8 @@ use std::time::{Duration, Instant};
 use zesim_control::{Check, Settings};
 
 const TIME_TO_SETTLE: Duration = Duration::from_millis(50);
+/// A sleep overshoots by about this much, so a long wait for an idle device polls through its end.
+const OVERSLEEP: Duration = Duration::from_micros(250);
 
 #[derive(Clone)]
 pub(crate) struct Scheduler(Arc<Shared>);
@@ -155,10 +157,14 @@ impl Scheduler {
         failure.map_or(Ok(()), |failure| Err(failure.show_to_program()))
     }
 
-    pub fn wait_for_devices(&self, includes: impl Fn(usize) -> bool) -> Result<()> {
+    pub fn wait_for_devices(
+        &self,
+        includes: impl Fn(usize) -> bool,
+        timeout: Option<Duration>,
+    ) -> Result<()> {
         let own = |(&number, stream): (&u64, &Stream)| includes(stream.device).then_some(number);
         let streams = Vec::from_iter(self.0.lock().state.streams.iter().filter_map(own));
-        let outcomes = Vec::from_iter(streams.iter().map(|&it| self.wait_for_stream(it, None)));
+        let outcomes = Vec::from_iter(streams.iter().map(|&it| self.wait_for_stream(it, timeout)));
         outcomes.into_iter().collect()
     }
 
@@ -197,7 +203,14 @@ impl Scheduler {
                 return Err(not_ready());
             }
             let next_poll = remote.then(|| Instant::now() + REMOTE_POLL);
-            let until = [deadline, give_up, next_poll].into_iter().flatten().min();
+            let is_exact = inner.state.running == 0 && timeout > Some(4 * OVERSLEEP);
+            let wake = deadline.map(|it| if is_exact { it - OVERSLEEP } else { it });
+            if wake.is_some_and(|it| it <= Instant::now()) {
+                drop(inner);
+                inner = self.0.lock();
+                continue;
+            }
+            let until = [wake, give_up, next_poll].into_iter().flatten().min();
             inner = self.0.wait_as_host(inner, until);
         }
     }

@@ -16,7 +16,6 @@ use std::sync::Arc;
 use zesim_control::Check;
 use zesim_control::finding::AccessKind::{self, Read, Write};
 
-pub const MAX_FILL_PATTERN: usize = 64 << 10;
 pub(super) const SPAN_SIZE: usize = size_of::<[u64; 4]>();
 
 thread_local! {

@@ -13,7 +13,7 @@ mod queue;
 mod semaphore;
 mod shared_events;
 
-pub use action::{MAX_FILL_PATTERN, is_in_host_function};
+pub use action::is_in_host_function;
 pub use command::Command;
 pub use counter::Counter;
 pub use event::{Event, EventTraits};

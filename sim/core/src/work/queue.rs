@@ -71,8 +71,9 @@ impl Drop for Queue {
 
 impl Device {
     /// Waits for all that was submitted to any of its queues, or those of its sub-devices.
-    pub fn synchronize(&self) -> Result<()> {
+    /// `timeout` is for each of them.
+    pub fn synchronize(&self, timeout: Option<Duration>) -> Result<()> {
         let includes = |index| index == self.index || self.sub_devices.contains(&index);
-        self.platform.scheduler.wait_for_devices(includes)
+        self.platform.scheduler.wait_for_devices(includes, timeout)
     }
 }

@@ -8,7 +8,7 @@ use crate::{Result, handles, state};
 use std::sync::Arc;
 use zesim_abi::*;
 use zesim_control::{Hierarchy, MemoryAccess};
-use zesim_core::{Device, MAX_ARGUMENTS_SIZE, MAX_FILL_PATTERN, Platform, now};
+use zesim_core::{Device, MAX_ARGUMENTS_SIZE, Platform, now};
 
 /// The SYCL runtime hides the Level Zero devices of any other vendor.
 const INTEL: u32 = 0x8086;
@@ -300,8 +300,9 @@ pub(crate) fn zeDeviceGetCommandQueueGroupProperties(
     Ok(())
 }
 
+/// As on Intel's driver, the compute group has no limit.
 pub(super) fn longest_pattern(device: &Device, copy_only: bool) -> usize {
-    if copy_only { device.profile.copy_fill_pattern as usize } else { MAX_FILL_PATTERN }
+    if copy_only { device.profile.copy_fill_pattern as usize } else { usize::MAX }
 }
 
 pub(crate) fn zeDeviceGetMemoryProperties(
@@ -422,5 +423,5 @@ pub(crate) fn zeDeviceGetGlobalTimestamps(
 }
 
 pub(crate) fn zeDeviceSynchronize(device: Arc<Device>) -> Result<()> {
-    Ok(device.synchronize()?)
+    Ok(device.synchronize(None)?)
 }

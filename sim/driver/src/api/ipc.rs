@@ -1,7 +1,7 @@
 //! Memory between processes: IPC handles, and the import and export of descriptors.
 
-use super::check_at_most;
 use super::context::check_device;
+use super::{check_at_most, imitates};
 use crate::caller::{Out, chained};
 use crate::error::require;
 use crate::{Error, Result, guard, handles};
@@ -9,6 +9,7 @@ use std::io;
 use std::os::fd::RawFd;
 use std::sync::Arc;
 use zesim_abi::*;
+use zesim_control::Quirk;
 use zesim_core::memory::{Contents, Extent, SharedFile, Source, Ticket};
 use zesim_core::{Context, Device, MemoryKind, Request};
 
@@ -68,6 +69,9 @@ impl Message {
             return Ok(Extent { offset: 0, size: file.size()?, file: Arc::new(file) });
         };
         let local = local.ok().filter(|file| file.ticket().identity == ticket.identity);
+        if local.is_none() && imitates(Quirk::IpcNeedsDescriptor) {
+            return Err(io::Error::other("its descriptor is not this process's"));
+        }
         let file = local.map_or_else(|| SharedFile::open(ticket), Ok)?;
         Ok(Extent { file: Arc::new(file), offset, size })
     }

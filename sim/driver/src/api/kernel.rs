@@ -8,8 +8,8 @@ use zesim_abi::*;
 use zesim_control::Severity;
 use zesim_core::{Kernel, MemoryKind, Value};
 
-/// Groups run one after another on few threads, so one must never wait for another.
-pub(super) const MAX_COOPERATIVE_GROUPS: u32 = 1;
+/// More are accepted, but each takes a thread, and those that spin use up their time on a core.
+const SUGGESTED_COOPERATIVE_GROUPS: u32 = 32;
 
 pub(crate) fn zeKernelDestroy(kernel: ze_kernel_handle_t) -> Result<()> {
     state::driver()?.platform.end(&handles::get(kernel)?.lifetime, Severity::Warning);
@@ -60,7 +60,7 @@ pub(crate) fn zeKernelSuggestMaxCooperativeGroupCount(
     _: Arc<Kernel>,
     count: Out<u32>,
 ) -> Result<()> {
-    count.set(MAX_COOPERATIVE_GROUPS);
+    count.set(SUGGESTED_COOPERATIVE_GROUPS);
     Ok(())
 }
 

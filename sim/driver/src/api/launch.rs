@@ -1,9 +1,7 @@
 //! The commands that launch kernels.
 
-use super::kernel::MAX_COOPERATIVE_GROUPS;
 use super::list::{Events, List, Signal};
 use crate::caller::{Array, array, chained};
-use crate::error::require;
 use crate::{Result, guard, handles};
 use std::sync::Arc;
 use zesim_abi::*;
@@ -37,12 +35,9 @@ pub(crate) fn zeCommandListAppendLaunchCooperativeKernel(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
-    require!(
-        counts(groups).into_iter().fold(1, u32::saturating_mul) <= MAX_COOPERATIVE_GROUPS,
-        INVALID_ARGUMENT,
-        "a cooperative launch has at most {MAX_COOPERATIVE_GROUPS} group"
-    );
-    zeCommandListAppendLaunchKernel(list, kernel, groups, signal, wait_count, waits)
+    guard::trace_detail(|| format!("{:?} groups of `{}`", counts(groups), kernel.readable_name()));
+    let launch = Launch::cooperative(kernel, counts(groups))?;
+    list.append(Operation::launch(launch), signal, wait_count, waits)
 }
 
 pub(crate) fn zeCommandListAppendLaunchKernelWithParameters(

@@ -59,6 +59,7 @@ pub(crate) use virtual_memory::*;
 use crate::Result;
 use crate::error::require;
 use std::time::Duration;
+use zesim_control::Quirk;
 
 /// Entry points that give one value about one object.
 macro_rules! getters {
@@ -71,6 +72,11 @@ macro_rules! getters {
 }
 
 use getters;
+
+/// Whether the driver is to imitate this bug.
+fn imitates(quirk: Quirk) -> bool {
+    crate::state::driver().is_ok_and(|driver| driver.platform.settings.quirks.has(quirk))
+}
 
 /// Refuses an enumerator or a set of flags beyond those that the specification defines.
 fn check_at_most(largest: u32, value: u32, name: &str) -> Result<()> {

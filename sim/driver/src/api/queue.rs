@@ -2,13 +2,13 @@
 
 use super::context::check_device;
 use super::list::{Options, regular_lists};
-use super::{check_at_most, getters, timeout};
+use super::{check_at_most, getters, imitates, timeout};
 use crate::caller::{Array, Out};
 use crate::error::require;
 use crate::{Result, handles, state};
 use std::sync::{Arc, Weak};
 use zesim_abi::*;
-use zesim_control::Severity;
+use zesim_control::{Quirk, Severity};
 use zesim_core::{Context, Device, Event, EventTraits, Home};
 
 pub(crate) struct Queue {
@@ -49,12 +49,16 @@ pub(crate) fn zeCommandQueueExecuteCommandLists(
 ) -> Result<()> {
     let lists = regular_lists(lists, count)?;
     let own = fence.as_ref().is_none_or(|fence| fence.queue.as_ptr() == Arc::as_ptr(&queue));
+    let own = own || imitates(Quirk::ForeignFenceAccepted);
     require!(own, INVALID_SYNCHRONIZATION_OBJECT, "the fence belongs to another queue");
     let lists = Vec::from_iter(lists.iter().map(|list| &list.core));
     Ok(queue.core.execute(Vec::new(), &lists, fence.map(|fence| fence.core.clone()))?)
 }
 
 pub(crate) fn zeCommandQueueSynchronize(queue: Arc<Queue>, nanoseconds: u64) -> Result<()> {
+    if imitates(Quirk::QueuesWaitTogether) {
+        queue.core.home.device.synchronize(timeout(nanoseconds))?;
+    }
     Ok(queue.core.synchronize(timeout(nanoseconds))?)
 }
 

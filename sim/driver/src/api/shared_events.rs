@@ -2,13 +2,13 @@
 
 use super::event::{Event, EventPool, Origin, not_shareable};
 use super::list::{Events, List, Signal};
-use super::{check_at_most, zeEventDestroy};
+use super::{check_at_most, imitates, zeEventDestroy};
 use crate::caller::{Array, Out, chained};
 use crate::error::require;
 use crate::{Error, Result, handles, state};
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_control::Severity;
+use zesim_control::{Quirk, Severity};
 use zesim_core::memory::Ticket;
 use zesim_core::{Command, Context, Device, EventTraits, Operation, Semaphore, SharedEvents};
 
@@ -62,7 +62,8 @@ pub(crate) fn zeEventPoolOpenIpcHandle(
     out: Out<ze_event_pool_handle_t>,
 ) -> Result<()> {
     let (shared, flags) = decode(POOL, ipc.data)?;
-    let pool = EventPool::new(context, flags, shared.count())?;
+    let count = if imitates(Quirk::OpenedPoolEmpty) { 0 } else { shared.count() };
+    let pool = EventPool::new(context, flags, count)?;
     out.set(handles::create(Arc::new(EventPool { shared: Some(shared), ..pool })));
     Ok(())
 }

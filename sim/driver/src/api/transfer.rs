@@ -2,14 +2,14 @@
 
 use super::device::longest_pattern;
 use super::list::{Events, Signal};
-use super::{List, check_at_most, misuse};
+use super::{List, check_at_most, imitates, misuse};
 use crate::Result;
 use crate::caller::array;
 use crate::error::require;
 use std::sync::Arc;
 use zesim_abi::*;
-use zesim_control::Check;
 use zesim_control::finding::AccessKind::{self, Read, Write};
+use zesim_control::{Check, Quirk};
 use zesim_core::memory::Rows;
 use zesim_core::{Context, Device, Grid, Operation};
 
@@ -63,6 +63,7 @@ pub(crate) fn zeCommandListAppendMemoryCopy(
     wait_count: u32,
     waits: Events,
 ) -> Result<()> {
+    let signal = signal.filter(|_| size > 0 || !imitates(Quirk::EmptyCopyNoSignal));
     list.append(copy(&list, to.addr(), None, from.addr(), size), signal, wait_count, waits)
 }
 
@@ -154,7 +155,8 @@ pub(crate) fn zeCommandListAppendMemoryFill(
     waits: Events,
 ) -> Result<()> {
     let (device, to) = (list.core.device(), to.addr());
-    let longest = longest_pattern(device, list.is_copy_only());
+    let longest =
+        longest_pattern(device, list.is_copy_only()).min(device.profile.max_allocation as usize);
     require!(
         pattern_size.is_power_of_two() && pattern_size <= longest,
         INVALID_SIZE,

@@ -2,12 +2,13 @@
 
 use super::context::check_device;
 use super::memory::{check_owner, give};
-use super::{check_at_most, ipc};
+use super::{check_at_most, imitates, ipc};
 use crate::caller::Out;
 use crate::error::require;
 use crate::{Result, handles};
 use std::sync::Arc;
 use zesim_abi::*;
+use zesim_control::Quirk;
 use zesim_core::memory::{Contents, PhysicalMemory, Rights, virtual_page_size};
 use zesim_core::{Context, Device, MemoryKind, Request};
 
@@ -21,12 +22,12 @@ fn rights(access: u32) -> Result<Option<Rights>> {
 }
 
 pub(crate) fn zeVirtualMemQueryPageSize(
-    _: Arc<Context>,
+    context: Arc<Context>,
     _: Arc<Device>,
     size: usize,
     page_size: Out<usize>,
 ) -> Result<()> {
-    require!(size > 0, UNSUPPORTED_SIZE, "the size is 0");
+    context.platform().demand(size > 0, || "the size is 0, which only Intel's driver takes".into());
     page_size.set(virtual_page_size(size));
     Ok(())
 }
@@ -58,6 +59,10 @@ pub(crate) fn zeVirtualMemMap(
     access: u32,
 ) -> Result<()> {
     check_owner("zeVirtualMemMap", &context, physical.context);
+    if imitates(Quirk::MapsOnlyAtStart) {
+        let is_start = context.memory().is_reservation(pointer.addr());
+        require!(is_start, INVALID_ARGUMENT, "no reservation starts at {pointer:?}");
+    }
     Ok(context.memory().map(pointer.addr(), size, physical, offset, rights(access)?)?)
 }
 

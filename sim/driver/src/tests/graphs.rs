@@ -13,11 +13,7 @@ fn run(gpu: Gpu, list: ze_command_list_handle_t) {
     ok!(zeCommandQueueSynchronize(queue, FOREVER));
 }
 
-fn link<T>(structure: &T) -> *mut c_void {
-    untyped(structure).cast_mut()
-}
-
-fn mutable_list(gpu: Gpu) -> ze_command_list_handle_t {
+pub(super) fn mutable_list(gpu: Gpu) -> ze_command_list_handle_t {
     let mutable = ze_mutable_command_list_exp_desc_t::default();
     let flags = ZE_COMMAND_LIST_FLAG_EXP_CLONEABLE;
     let desc = ze_command_list_desc_t { pNext: link(&mutable), flags, ..Default::default() };

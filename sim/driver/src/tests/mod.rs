@@ -1,12 +1,15 @@
 //! Tests that call the driver through its C ABI.
 
+mod advertised;
 mod chains;
+mod cooperative;
 mod events;
 mod footprints;
 mod graphs;
 mod handshake;
 mod isolated;
 mod kernels;
+mod leniency;
 mod memory;
 mod order;
 mod processes;
@@ -165,6 +168,10 @@ impl Gpu {
 
 fn untyped<T>(value: &T) -> *const c_void {
     std::ptr::from_ref(value).cast()
+}
+
+fn link<T>(structure: &T) -> *mut c_void {
+    untyped(structure).cast_mut()
 }
 
 /// Appends a fill of all of `words`.

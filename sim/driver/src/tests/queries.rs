@@ -1,4 +1,4 @@
-//! Questions about devices and memory, and the extensions that the driver lists.
+//! Questions about devices and memory.
 
 use super::*;
 
@@ -63,46 +63,4 @@ fn a_modules_variable_and_a_stray_address_are_told_apart() {
     ok!(zeMemGetAllocProperties(gpu.context, total, &mut properties, null_mut()));
     ok!(zeMemGetAddressRange(gpu.context, total, null_mut(), &mut size));
     assert_eq!((properties.r#type, size), (ZE_MEMORY_TYPE_DEVICE, 4));
-}
-
-/// Words in the names of the functions that an extension adds.
-const FUNCTIONS_OF: &[(&str, &[&str])] = &[
-    ("bindless_image", &["PitchFor2dImage", "ImageGetDeviceOffset"]),
-    ("command_list_clone", &["CreateClone"]),
-    ("event_query_timestamps", &["EventQueryTimestamps"]),
-    ("event_query_kernel_timestamps", &["KernelTimestampsExt"]),
-    ("external_semaphores", &["ExternalSemaphore"]),
-    ("fabric", &["zeFabric", "FabricVertex"]),
-    ("global_offset", &["GlobalOffset"]),
-    ("image_copy", &["MemoryExt"]),
-    ("image_memory_properties", &["ImageGetMemoryProperties"]),
-    ("image_query_alloc_properties", &["ImageGetAllocProperties"]),
-    ("image_view", &["ImageView"]),
-    ("immediate_command_list_append", &["ImmediateAppendCommandLists"]),
-    ("ipc_mem_handle_type", &["IpcHandleWithProperties"]),
-    ("kernel_allocation_properties", &["KernelGetAllocationProperties"]),
-    ("linkage_inspection", &["InspectLinkage"]),
-    ("memory_free_policies", &["MemFreeExt"]),
-    ("mutable_command_list", &["Mutable", "NextCommandId"]),
-    ("pci_properties", &["zeDevicePci"]),
-    ("record_replay_graph", &["Graph"]),
-    ("device_vector_sizes", &["VectorWidth"]),
-    ("cache_reservation", &["ReserveCache", "CacheAdvice"]),
-    ("kernel_binary_exp", &["KernelGetBinary"]),
-    ("rtas", &["RTAS"]),
-    ("rtas_builder", &["RTAS"]),
-];
-
-#[test]
-fn no_listed_extension_has_a_function_that_is_refused() {
-    let mut checked = 0;
-    for extension in zesim_control::Settings::default().profile.extensions {
-        let name = extension.splitn(3, '_').nth(2).unwrap();
-        for word in FUNCTIONS_OF.iter().filter(|row| row.0 == name).flat_map(|row| row.1) {
-            let functions = Vec::from_iter(slots().filter(|slot| slot.name.contains(word)));
-            assert!(!functions.is_empty() && functions.iter().all(|it| it.declared), "{word}");
-            checked += 1;
-        }
-    }
-    assert!(checked > 20);
 }

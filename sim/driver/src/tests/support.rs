@@ -34,6 +34,12 @@ fn accepts(capability: &str, declaration: &str) -> bool {
     super::Gpu::new().build(&zesim_spirv::assemble(&text).unwrap()).0 == ze_result_t::SUCCESS
 }
 
+/// With `zeDriverGetDefaultContext`, whose slot is of another shape.
+fn core_functions() -> usize {
+    let is_core = |name: &str| name.as_bytes()[2].is_ascii_uppercase();
+    1 + zesim_abi::slots().filter(|slot| slot.declared && is_core(slot.name)).count()
+}
+
 fn functions() -> String {
     let rows = TABLES.iter().filter(|table| !table.slots.is_empty()).map(|table| {
         let [present, absent] = [true, false].map(|declared| {
@@ -89,7 +95,17 @@ A test keeps this page current: `ZESIM_UPDATE=1 cargo test -p zesim-driver suppo
 
 The driver reports API version 1.17. Every function that is not supported, or not listed, answers
 `UNSUPPORTED_FEATURE`, apart from `zeDriverGetDefaultContext` and the four `zer` functions, which work.
-The [default profile](../sim/control/profiles/default.yaml) lists the extensions.
+Of the 248 core functions, {} work. The [default profile](../sim/control/profiles/default.yaml) lists the extensions,
+and a test uses each extension and flag that a built-in profile advertises. These are not advertised:
+
+| What | Why |
+|---|---|
+| Ray tracing (19 functions) | Its structures have a format that only the hardware knows |
+| Cache reservation (2 functions) | There is no cache to divide |
+| `zeKernelGetBinaryExp` | It gives the GPU's machine code, and we make none |
+| Metrics, debugging and tracing (`zet`); firmware | They concern the hardware. Tracing is the [loader's](simulator.md#the-loader) |
+| Planar views and media layouts | They serve the video engines |
+| LUIDs, Win32 and Direct3D handles | They exist only on Windows |
 
 | Table | Supported | Not supported |
 |---|---|---|
@@ -107,6 +123,7 @@ These allow instructions. A capability that is not listed is not supported.
 | Capability | Instructions supported |
 |---|---|
 {}",
+        core_functions(),
         functions(),
         types(),
         capabilities()

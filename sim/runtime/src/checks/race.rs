@@ -186,10 +186,15 @@ impl Worker<'_> {
         let [address, size] = call.operands(lane);
         let bytes = Bytes { kind: kind_of(new.manner()), address, size };
         let site = |record: Record| &races.sites[record.site()];
+        // Each group of a cooperative launch has a detector of its own.
+        let group = match self.job.meeting {
+            Some(_) => self.group(),
+            None => races.detector.group_of(old),
+        };
         let earlier = finding::Access {
             label: "earlier".into(),
             by: old.manner().is_asynchronous.then(|| "an asynchronous copy".into()),
-            work_item: Some(self.work_item_in(races.detector.group_of(old), old.item())),
+            work_item: Some(self.work_item_in(group, old.item())),
             bytes: Some(Bytes {
                 kind: kind_of(old.manner()),
                 address: conflict.bytes.start,

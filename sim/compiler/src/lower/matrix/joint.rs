@@ -219,9 +219,19 @@ impl Lowerer<'_, '_> {
         (self.all_below(&pairs), at)
     }
 
+    /// The value that a matrix is filled with. DPC++ passes a `bfloat16` by its address.
+    pub(in crate::lower) fn filler(&mut self, ty: Id, id: Id) -> Result<Value> {
+        let (value, scalar) = (self.any_vector(id)?, self.shape_of(ty)?.scalar);
+        if value.scalar == Scalar::Pointer {
+            let place = self.pointer(id)?;
+            return Ok(self.read_scalar(&place, scalar));
+        }
+        Ok(self.components(&value)[0])
+    }
+
     fn fill_window(&mut self, ty: Id, window: &Window, value: Id) -> Result<Vector> {
-        let (value, scalar) = (self.any_vector(value)?, self.shape_of(ty)?.scalar);
-        let (value, zero) = (self.components(&value)[0], self.number(scalar.machine_type(), 0));
+        let (value, scalar) = (self.filler(ty, value)?, self.shape_of(ty)?.scalar);
+        let zero = self.number(scalar.machine_type(), 0);
         let value = self.resize(value, scalar.machine_type());
         self.matrix_of(ty, &mut |this, _, at| {
             let is_inside = this.in_window(window, at).0;

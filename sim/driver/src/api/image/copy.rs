@@ -2,12 +2,13 @@
 
 use super::object::Image;
 use crate::Result;
-use crate::api::List;
 use crate::api::list::{Events, Signal};
 use crate::api::transfer::copy_region;
+use crate::api::{List, imitates};
 use crate::error::require;
 use std::sync::Arc;
 use zesim_abi::*;
+use zesim_control::Quirk;
 use zesim_core::Grid;
 
 type Region<'a> = Option<&'a ze_image_region_t>;
@@ -18,7 +19,12 @@ fn grid(image: &Image, region: Region) -> Result<(Grid, [u32; 3])> {
     let (mut origin, mut extent) = region.map_or(([0; 3], texels.size), |it| {
         ([it.originX, it.originY, it.originZ], [it.width, it.height, it.depth])
     });
+    if region.is_none() && imitates(Quirk::OneLayerCopied) {
+        extent[texels.shape.dimensions()..].fill(1);
+    }
     // Programs give 0 as well as 1 for a dimension that the image lacks.
+    // Intel's driver also ignores the origin there.
+    origin[texels.shape.axes()..].fill(0);
     extent[texels.shape.axes()..].iter_mut().for_each(|count| *count = (*count).max(1));
     let fits = |axis: usize| origin[axis].saturating_add(extent[axis]) <= texels.size[axis];
     require!(

@@ -18,30 +18,6 @@ pub(super) fn require_images(device: &Device) -> Result<()> {
     Ok(())
 }
 
-/// The bits of each channel, by `ze_image_format_layout_t`. The rest are for media.
-fn widths(layout: u32) -> Option<&'static [u32]> {
-    Some(match layout {
-        0 => &[8],
-        1 => &[16],
-        2 => &[32],
-        3 => &[8; 2],
-        4 => &[8; 4],
-        5 => &[16; 2],
-        6 => &[16; 4],
-        7 => &[32; 2],
-        8 => &[32; 4],
-        9 => &[10, 10, 10, 2],
-        10 => &[11, 11, 10],
-        11 => &[5, 6, 5],
-        12 => &[5, 5, 5, 1],
-        13 => &[4; 4],
-        43 => &[8; 3],
-        44 => &[16; 3],
-        45 => &[32; 3],
-        _ => return None,
-    })
-}
-
 fn format(desc: &ze_image_desc_t) -> Result<Format> {
     use Number::*;
     let ze_image_format_t { layout, r#type, x, y, z, w } = desc.format;
@@ -58,7 +34,8 @@ fn format(desc: &ze_image_desc_t) -> Result<Format> {
         11 => number == Float,
         _ => true,
     };
-    let widths = widths(layout).filter(suits).ok_or_else(|| {
+    let widths = IMAGE_LAYOUTS.iter().find(|it| it.0 == layout).map(|it| it.1);
+    let widths = widths.filter(suits).ok_or_else(|| {
         let message = format!("zesim has no image format of layout {layout} and type {type}");
         Error::new(ze_result_t::UNSUPPORTED_IMAGE_FORMAT, message)
     })?;
@@ -90,7 +67,6 @@ pub(super) fn image(device: &Device, desc: &ze_image_desc_t) -> Result<Image> {
         // The specification counts a buffer's width in bytes, and Intel's driver in texels.
         _ => (Shape::Line, [width, 1, 1], [LONGEST_BUFFER, 1, 1]),
     };
-    require!(desc.miplevels <= 1, UNSUPPORTED_FEATURE, "zesim has no mipmaps");
     require!(
         (0..3).all(|axis| (1..=limits[axis]).contains(&size[axis])),
         UNSUPPORTED_SIZE,
@@ -98,7 +74,8 @@ pub(super) fn image(device: &Device, desc: &ze_image_desc_t) -> Result<Image> {
     );
     let row = u64::from(width) * format.bytes() as u64;
     let pitches = [row, row * u64::from(size[1])];
-    Ok(Image { address: 0, format, shape, size, pitches, sampler: bindless_sampler(desc)? })
+    let (sampler, is_mipmap) = (bindless_sampler(desc)?, desc.miplevels > 1);
+    Ok(Image { address: 0, format, shape, size, pitches, sampler, is_mipmap })
 }
 
 fn bindless_sampler(desc: &ze_image_desc_t) -> Result<Option<Sampler>> {
