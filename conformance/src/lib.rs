@@ -22,5 +22,5 @@ pub mod suite;
 
 pub use case::{Case, Class, LoadError, Mode};
 pub use client::Library;
-pub use executor::run;
+pub use executor::{Handover, Role, run};
 pub use outcome::{Event, Failure, Observation, Outcome, Verdict};

@@ -165,7 +165,7 @@ fn every_rule_has_a_case_of_its_class() {
     let rows = list.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` | "));
     let class = |rest: &str| if rest.starts_with("spec") { Class::Spec } else { Class::Advisory };
     let rules: BTreeMap<_, _> = rows.map(|(rule, rest)| (rule, class(rest))).collect();
-    assert_eq!(rules.len(), 132);
+    assert_eq!(rules.len(), 173);
 
     let (cases, mut covered) = (built_in(), BTreeSet::new());
     for case in &cases {

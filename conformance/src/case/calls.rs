@@ -174,6 +174,10 @@ pub struct Destroy {
     pub log: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub context: bool,
+    /// A queue, list, pool, event, fence, reservation, physical memory, image or sampler, or what
+    /// a `peer` has opened.
+    #[serde(skip_serializing_if = "is_default")]
+    pub object: Option<String>,
     /// hModule, to destroy a null module.
     #[serde(skip_serializing_if = "is_default")]
     pub omit: Vec<Parameter>,

@@ -53,7 +53,7 @@ macro_rules! with_data {
 }
 pub(super) use with_data;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Element {
     U8,
     U16,

@@ -12,6 +12,27 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+/// Declares the arguments of a step. Those in parentheses are required.
+macro_rules! arguments {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident($($(#[$required_doc:meta])* $required:ident: $required_type:ty),* $(,)?) {
+            $($(#[$field_doc:meta])* $field:ident: $field_type:ty,)*
+        }
+    )*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields, expecting = "a map")]
+        pub struct $name {
+            $($(#[$required_doc])* pub $required: $required_type,)*
+            $($(#[$field_doc])*
+            #[serde(default, skip_serializing_if = "is_default")]
+            pub $field: $field_type,)*
+        }
+    )*};
+}
+pub(super) use arguments;
+
 /// Reads a scalar as text, so that an error from `parse` carries the scalar's line.
 pub(super) fn parse_scalar<'de, D: Deserializer<'de>, T>(
     deserializer: D,
@@ -42,6 +63,13 @@ pub struct OneOrMany<T>(pub Vec<T>);
 impl<T> Default for OneOrMany<T> {
     fn default() -> Self {
         Self(Vec::new())
+    }
+}
+
+impl OneOrMany<u32> {
+    /// In three dimensions, with `missing` for those that are not given.
+    pub(crate) fn padded(&self, missing: u32) -> [u32; 3] {
+        std::array::from_fn(|at| self.get(at).copied().unwrap_or(missing))
     }
 }
 

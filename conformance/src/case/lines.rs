@@ -64,6 +64,13 @@ impl Lines {
         Ok(Self(lines))
     }
 
+    /// The lines of what `path` holds, as if that were the whole file.
+    pub(super) fn within(&self, path: &str) -> Self {
+        let prefix = format!(".{path}");
+        let inner = self.0.iter().filter_map(|(it, line)| Some((it.strip_prefix(&prefix)?, *line)));
+        Self(inner.map(|(rest, line)| (rest.to_owned(), line)).collect())
+    }
+
     /// The line of `path`, or else of the closest thing that holds it.
     pub(super) fn nearest(&self, path: &str) -> usize {
         let path = format!(".{path}");

@@ -2,7 +2,7 @@
 
 use super::forms::suggest;
 use super::lines::{Lines, MAX_DEPTH};
-use super::{Case, FORMAT_VERSION};
+use super::{Action, Case, FORMAT_VERSION};
 use serde::Deserialize;
 use std::fmt;
 use std::fs::File;
@@ -38,6 +38,13 @@ impl fmt::Display for LoadError {
 }
 
 impl Case {
+    /// The case that the second process of a `peer` step sees.
+    pub(crate) fn for_peer(mut self, step: usize) -> Option<Self> {
+        let Action::Peer(peer) = self.steps.drain(..).nth(step)?.action else { return None };
+        let lines = self.lines.within(&format!("steps.{step}.peer"));
+        Some(Self { steps: peer.steps, lines, ..self })
+    }
+
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let error = |problem| LoadError { file: path.to_owned(), line: None, problem };

@@ -36,8 +36,13 @@ pub struct Launch {
 impl Launch {
     /// The number of work-items and the size of a work-group, in three dimensions.
     pub fn range(&self) -> ([u32; 3], [u32; 3]) {
-        let padded = |sizes: &[u32]| std::array::from_fn(|at| sizes.get(at).copied().unwrap_or(1));
-        (padded(&self.items), padded(&self.group))
+        (self.items.padded(1), self.group.padded(1))
+    }
+
+    /// The number of work-groups.
+    pub(crate) fn groups(&self) -> [u32; 3] {
+        let (items, group) = self.range();
+        std::array::from_fn(|axis| items[axis] / group[axis])
     }
 }
 
@@ -48,6 +53,8 @@ with_data! {
         buffer: Option<String>,
         /// Bytes to add to the buffer's address.
         offset: isize,
+        /// An image or a sampler that an earlier step named.
+        object: Option<String>,
         /// This many bytes of local memory.
         local: Option<usize>,
         /// Passes the list by value, as a vector or a structure.

@@ -2,9 +2,11 @@
 
 mod calls;
 mod code;
+mod commands;
 mod data;
 mod expect;
 mod forms;
+mod images;
 mod input;
 mod lines;
 mod load;
@@ -13,19 +15,23 @@ mod programs;
 mod replay;
 mod step;
 mod validate;
+mod virtual_memory;
 
 pub use calls::*;
 pub use code::Code;
+pub use commands::*;
 pub use data::{Data, Element, Hex, Number, Series, Tolerance, Values};
 pub use expect::Expect;
 pub(crate) use forms::suggest;
 pub use forms::{OneOrMany, Version};
+pub use images::*;
 pub use input::{Constant, Input, InputError, Replacement};
 pub use load::LoadError;
 pub use memory::*;
 pub use programs::*;
 pub use replay::{Pointer, RawArgument, Replay, Snapshot, Variable};
-pub use step::{Action, Step};
+pub use step::{Action, Peer, Step};
+pub use virtual_memory::*;
 pub use zesim_control::ModuleFormat as Format;
 
 use forms::is_default;

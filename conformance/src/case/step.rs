@@ -1,7 +1,9 @@
 //! A step: one action, and what must come of it.
 
-use super::forms::{is_default, parse_scalar};
-use super::{Expect, Requirements, calls, memory, programs, replay};
+use super::forms::{arguments, is_default, parse_scalar};
+use super::{
+    Expect, Requirements, calls, commands, images, memory, programs, replay, virtual_memory,
+};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, MapAccess, Visitor};
 use serde::ser::SerializeMap;
@@ -28,9 +30,16 @@ impl Step {
     /// The action and what it is about, such as `create app`.
     pub(crate) fn heading(&self) -> String {
         let (action, step) = (self.action.key(), serde_json::json!(self));
-        let keys = ["name", "kernel", "module", "program", "buffer", "from", "log"];
+        let keys = [
+            "name", "kernel", "module", "program", "buffer", "from", "log", "list", "queue",
+            "object",
+        ];
         let subject = keys.iter().find_map(|key| step[action][key].as_str());
         subject.map_or_else(|| action.to_owned(), |subject| format!("{action} {subject}"))
+    }
+
+    pub(super) fn expects_something(&self) -> bool {
+        self.reads() || !self.simulator.or(&self.expect).keys().is_empty()
     }
 
     /// Whether the action itself states values that must come back.
@@ -38,8 +47,21 @@ impl Step {
         match &self.action {
             Action::Launch(launch) => launch.args.iter().any(memory::Argument::expects),
             Action::Read(_) | Action::Replay(_) => true,
+            Action::Peer(peer) => peer.steps.iter().any(Self::expects_something),
             _ => false,
         }
+    }
+}
+
+arguments! {
+    /// Starts a second process on the same driver, and waits until it has taken its steps.
+    Peer(
+        /// The buffers and event pools that it opens by IPC handle. They keep their names there.
+        share: Vec<String>,
+        steps: Vec<Step>,
+    ) {
+        /// It gets only the handles' bytes, and inherits no descriptor that they begin with.
+        by_value: bool,
     }
 }
 
@@ -109,6 +131,25 @@ actions! {
     copy => Copy(memory::MemoryCopy) [],
     read => Read(memory::Read) [],
     free => Free(memory::Free) [],
+    queue => Queue(commands::Queue) [],
+    list => List(commands::List) [],
+    pool => Pool(commands::Pool) [],
+    fence => Fence(commands::Fence) [],
+    append => Append(Box<commands::Append>) [],
+    execute => Execute(commands::Execute) [],
+    wait => Wait(commands::Wait) [],
+    status => Status(commands::Subject) [],
+    signal => Signal(commands::Subject) [],
+    reset => Reset(commands::Subject) [],
+    reserve => Reserve(virtual_memory::Pages) [],
+    physical => Physical(virtual_memory::Pages) [],
+    map => Map(virtual_memory::Map) [],
+    unmap => Unmap(virtual_memory::Span) [],
+    set_access => SetAccess(virtual_memory::SetAccess) [],
+    get_access => GetAccess(virtual_memory::Span) [size text],
+    image => Image(images::Image) [],
+    sampler => Sampler(images::Sampler) [],
+    peer => Peer(Peer) [],
     program => Program(Box<programs::Program>)
         [error false_error calls modules kernels unresolved members warnings],
     bundle => Bundle(programs::Bundle) [error calls modules unresolved],
@@ -129,6 +170,13 @@ impl Action {
             Self::Kernel(it) => Some(&it.name),
             Self::GlobalPointer(it) => Some(&it.name),
             Self::Allocate(it) => Some(&it.name),
+            Self::Queue(it) => Some(&it.name),
+            Self::List(it) => Some(&it.name),
+            Self::Pool(it) => Some(&it.name),
+            Self::Fence(it) => Some(&it.name),
+            Self::Reserve(it) | Self::Physical(it) => Some(&it.name),
+            Self::Image(it) => Some(&it.name),
+            Self::Sampler(it) => Some(&it.name),
             Self::Program(it) => Some(&it.name),
             Self::Bundle(it) => Some(&it.name),
             Self::Syclbin(it) => Some(&it.name),

@@ -1,11 +1,13 @@
 //! What makes a well-formed case wrong, found before any driver is asked.
 
 mod checked;
+mod commands;
 mod inputs;
 mod programs;
 
 use super::{
-    Action, Argument, Case, Code, Create, Data, Destroy, Expect, Launch, Parameter, Replay, Step,
+    Action, Argument, Case, Code, Create, Data, Destroy, Expect, Launch, Parameter, Peer, Replay,
+    Step,
 };
 use checked::{Checked, each, require, valid, within};
 use inputs::{constants, has_values, input};
@@ -32,14 +34,10 @@ pub(super) fn case(case: &Case) -> Checked {
     }
     each("steps", &case.steps, |it| step(case, it))?;
     require(
-        case.steps.iter().any(expects_something),
+        case.steps.iter().any(Step::expects_something),
         "steps",
         "the case expects nothing; give a step an `expect`, such as `{result: SUCCESS}`",
     )
-}
-
-fn expects_something(step: &Step) -> bool {
-    step.reads() || !step.simulator.or(&step.expect).keys().is_empty()
 }
 
 fn step(case: &Case, step: &Step) -> Checked {
@@ -83,8 +81,23 @@ fn arguments(case: &Case, action: &Action) -> Checked {
         Action::Replay(it) => replay(case, it),
         Action::Allocate(it) => has_values(it.data()),
         Action::Read(it) => has_values(it.data()),
+        Action::List(it) => commands::list(it),
+        Action::Append(it) => {
+            commands::append(it)?;
+            it.launch.iter().try_for_each(|it| within("launch", launch(it)))
+        }
+        Action::Image(it) => commands::image(it),
+        Action::Peer(it) => peer(case, it),
         _ => programs::arguments(case, action),
     }
+}
+
+fn peer(case: &Case, peer: &Peer) -> Checked {
+    require(!peer.steps.is_empty(), "steps", "the second process has no steps")?;
+    each("steps", &peer.steps, |it| {
+        require(!matches!(it.action, Action::Peer(_)), "peer", "a peer cannot start another")?;
+        step(case, it)
+    })
 }
 
 fn omits(omitted: &[Parameter], possible: &[Parameter]) -> Checked {
@@ -122,9 +135,16 @@ fn create(case: &Case, create: &Create) -> Checked {
 
 fn destroy(destroy: &Destroy) -> Checked {
     omits(&destroy.omit, &[Parameter::HModule])?;
-    let named = [&destroy.module, &destroy.kernel, &destroy.log].into_iter().flatten().count();
+    let named = [&destroy.module, &destroy.kernel, &destroy.log, &destroy.object]
+        .into_iter()
+        .flatten()
+        .count();
     let objects = named + usize::from(destroy.context) + destroy.omit.len();
-    require(objects == 1, "", "give exactly one of `module`, `kernel`, `log`, `context` and `omit`")
+    require(
+        objects == 1,
+        "",
+        "give exactly one of `module`, `kernel`, `log`, `object`, `context` and `omit`",
+    )
 }
 
 fn launch(launch: &Launch) -> Checked {
@@ -160,12 +180,18 @@ fn replay(case: &Case, replay: &Replay) -> Checked {
 
 fn argument(argument: &Argument) -> Checked {
     let data = valid("", argument.data())?;
-    let kinds =
-        [data.is_some(), argument.buffer.is_some(), argument.local.is_some(), argument.unset];
+    let kinds = [
+        data.is_some(),
+        argument.buffer.is_some(),
+        argument.object.is_some(),
+        argument.local.is_some(),
+        argument.unset,
+    ];
     require(
         kinds.iter().filter(|given| **given).count() == 1,
         "",
-        "an argument is exactly one of: values such as `u32: [1, 2]`, `buffer`, `local`, `unset`",
+        "an argument is exactly one of: values such as `u32: [1, 2]`, `buffer`, `object`, `local`, \
+         `unset`",
     )?;
     require(data.as_ref().is_none_or(|it| !it.bytes.is_empty()), "", "a buffer cannot be empty")?;
     let expects = argument.expects();

@@ -1,15 +1,13 @@
 //! Memory, and the commands that a device executes. Addresses are numbers here.
 
-use super::connect::list;
-use super::{Called, Client, Object};
-use crate::case::Memory;
+use super::{Awaited, Called, Client, Object, Slot};
+use crate::case::{List, Memory};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 use zesim_abi::*;
 
 /// Enough for any OpenCL type.
 const ALIGNMENT: usize = 128;
-const NO_EVENT: ze_event_handle_t = ze_event_handle_t::NULL;
 /// How long a copy of one word may take before the driver counts as executing nothing.
 const PROBE_LIMIT: Duration = Duration::from_secs(5);
 
@@ -48,14 +46,14 @@ impl Client<'_> {
         let words = from as *mut [u32; 2];
         // SAFETY: it is host memory of that size, which no command uses yet.
         unsafe { words.write([1, 0]) };
-        let copy = |list| self.append_copy(list, from + size_of::<u32>(), from, size_of::<u32>());
-        self.submit(0, PROBE_LIMIT.as_nanos() as u64, copy)?;
+        let copy = |at: Slot| self.append_copy(at, from + size_of::<u32>(), from, size_of::<u32>());
+        self.submit(0, Some(PROBE_LIMIT), copy)?;
         // SAFETY: the copy is over.
         Ok(unsafe { words.read_volatile() } == [1, 1])
     }
 
     pub(crate) fn copy(&self, device: usize, to: usize, from: usize, size: usize) -> Called {
-        self.submit(device, FOREVER, |list| self.append_copy(list, to, from, size))
+        self.submit(device, None, |at| self.append_copy(at, to, from, size))
     }
 
     pub(crate) fn write(&self, device: usize, to: usize, bytes: &[u8]) -> Called {
@@ -97,18 +95,11 @@ impl Client<'_> {
         &self,
         device: usize,
         kernel: ze_kernel_handle_t,
-        groups @ [x, y, z]: [u32; 3],
+        groups: [u32; 3],
         after: Option<&ze_event_handle_t>,
     ) -> Called {
-        let (waits, events) = after.map_or((0, null()), |event| (1, event));
-        let count = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
-        self.submit(device, FOREVER, |list| {
-            ze!(
-                self,
-                zeCommandListAppendLaunchKernel(list, kernel, &count, NO_EVENT, waits, events),
-                "{kernel:?}, {groups:?} groups"
-            )
-        })
+        let after = after.map_or(&[][..], std::slice::from_ref);
+        self.submit(device, None, |at| self.append_launch(Slot { after, ..at }, kernel, groups))
     }
 
     pub(crate) fn create_event(&self) -> Called<ze_event_handle_t> {
@@ -121,56 +112,24 @@ impl Client<'_> {
         Ok(event)
     }
 
-    fn append_copy(
-        &self,
-        list: ze_command_list_handle_t,
-        to: usize,
-        from: usize,
-        size: usize,
-    ) -> Called {
-        ze!(
-            self,
-            zeCommandListAppendMemoryCopy(list, to as _, from as _, size, NO_EVENT, 0, null()),
-            "{size} bytes"
-        )
-    }
-
     /// Executes one command, and waits for it.
     fn submit(
         &self,
         device: usize,
-        limit: u64,
-        append: impl FnOnce(ze_command_list_handle_t) -> Called,
+        limit: Option<Duration>,
+        append: impl FnOnce(Slot) -> Called,
     ) -> Called {
         let mut commands = self.devices[device].commands.lock();
         let (queue, list) = match *commands {
             Some((queue, list)) => ze!(self, zeCommandListReset(list)).map(|()| (queue, list))?,
-            None => *commands.insert(self.create_queue(self.devices[device].handle)?),
+            None => {
+                let queue = self.create_queue(device, false)?;
+                *commands.insert((queue, self.create_list(&List::regular(device))?))
+            }
         };
-        append(list)?;
-        ze!(self, zeCommandListClose(list))?;
-        ze!(self, zeCommandQueueExecuteCommandLists(queue, 1, &list, ze_fence_handle_t::NULL))?;
-        ze!(self, zeCommandQueueSynchronize(queue, limit))
-    }
-
-    fn create_queue(
-        &self,
-        device: ze_device_handle_t,
-    ) -> Called<(ze_command_queue_handle_t, ze_command_list_handle_t)> {
-        let groups = list(|count, all| {
-            ze!(self, zeDeviceGetCommandQueueGroupProperties(device, count, all))
-        })?;
-        let mut flags = groups.iter().map(|it| it.flags);
-        let ordinal = flags.position(|it| it & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE != 0);
-        let (ordinal, mode) = (ordinal.unwrap_or(0) as u32, ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
-        let (mut queue, mut list) = Default::default();
-        let desc = ze_command_queue_desc_t { ordinal, mode, ..Default::default() };
-        ze!(self, zeCommandQueueCreate(self.context, device, &desc, &mut queue))?;
-        self.keep(Object::Queue(queue));
-        let desc =
-            ze_command_list_desc_t { commandQueueGroupOrdinal: ordinal, ..Default::default() };
-        ze!(self, zeCommandListCreate(self.context, device, &desc, &mut list))?;
-        self.keep(Object::List(list));
-        Ok((queue, list))
+        append(Slot::without_events(list))?;
+        self.close_list(list)?;
+        self.execute(queue, &[list], ze_fence_handle_t::NULL)?;
+        self.wait(Awaited::Queue(queue), limit)
     }
 }

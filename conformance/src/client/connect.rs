@@ -4,6 +4,7 @@ use super::{Called, Client, Device, Object, text_in};
 use crate::Event;
 use crate::case::Version;
 use crate::manager::DeviceInfo;
+use std::collections::HashMap;
 use std::error::Error;
 use std::path::PathBuf;
 use std::ptr::{null, null_mut};
@@ -101,20 +102,23 @@ impl<'a> Client<'a> {
             list(|count, all| ze!(self, zeDriverGetExtensionProperties(driver, count, all)))?;
         self.extensions = extensions.iter().map(|it| text_in(&it.name)).collect();
         if self.api.zeDriverGetLastErrorDescription.is_none() && self.is_simulator {
-            self.ask_for_error_descriptions()?;
+            self.ask_for_later_functions()?;
         }
         Ok(())
     }
 
-    /// Loaders before API 1.6 lack the function, but the simulator also hands it out by name.
-    fn ask_for_error_descriptions(&mut self) -> Called {
-        let name = c"zeDriverGetLastErrorDescription";
-        let mut address = null_mut();
-        ze!(self, zeDriverGetExtensionFunctionAddress(self.driver, name.as_ptr(), &mut address))?;
-        let only = |wanted: &str| super::pointer_if(name.to_str() == Ok(wanted), address) as _;
-        // SAFETY: the driver gave the address for this name.
-        let found = unsafe { Api::from_symbols(only) };
+    /// Loaders before API 1.6 lack these functions, but the simulator also hands them out by name.
+    fn ask_for_later_functions(&mut self) -> Called {
+        let mut addresses = HashMap::new();
+        for name in [c"zeDriverGetLastErrorDescription", c"zeCommandListHostSynchronize"] {
+            let address = addresses.entry(name.to_bytes()).or_insert(null_mut());
+            ze!(self, zeDriverGetExtensionFunctionAddress(self.driver, name.as_ptr(), address))?;
+        }
+        let find = |name: &str| addresses.get(name.as_bytes()).map_or(null(), |it| it.cast_const());
+        // SAFETY: the driver gave each address for its name.
+        let found = unsafe { Api::from_symbols(find) };
         self.api.zeDriverGetLastErrorDescription = found.zeDriverGetLastErrorDescription;
+        self.api.zeCommandListHostSynchronize = found.zeCommandListHostSynchronize;
         Ok(())
     }
 

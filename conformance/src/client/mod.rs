@@ -16,12 +16,19 @@ mod commands;
 mod connect;
 mod create;
 mod for_manager;
+mod images;
+mod ipc;
 mod modules;
 mod query;
+mod queues;
+mod virtual_memory;
 
 pub use connect::Library;
 pub(crate) use create::{ModuleRequest, Source};
+pub(crate) use images::Ends;
+pub(crate) use ipc::IpcHandle;
 pub(crate) use query::Query;
+pub(crate) use queues::{Awaited, Slot};
 
 use crate::Event;
 use crate::case::Version;
@@ -65,7 +72,16 @@ pub(crate) enum Object {
     List(ze_command_list_handle_t),
     EventPool(ze_event_pool_handle_t),
     Event(ze_event_handle_t),
+    Fence(ze_fence_handle_t),
+    Image(ze_image_handle_t),
+    Sampler(ze_sampler_handle_t),
+    Physical(ze_physical_mem_handle_t),
     Memory(usize),
+    /// Each of these two is a start and a size.
+    Reservation(usize, usize),
+    Mapping(usize, usize),
+    OpenedMemory(usize),
+    OpenedPool(ze_event_pool_handle_t),
 }
 
 /// The result of a call that has a log whether or not it succeeds.
@@ -130,6 +146,16 @@ impl Client<'_> {
             Object::EventPool(it) => ze!(self, zeEventPoolDestroy(it)),
             Object::Event(it) => ze!(self, zeEventDestroy(it)),
             Object::Memory(it) => ze!(self, zeMemFree(self.context, it as *mut c_void), "{it:#x}"),
+            Object::Fence(it) => ze!(self, zeFenceDestroy(it)),
+            Object::Image(it) => ze!(self, zeImageDestroy(it)),
+            Object::Sampler(it) => ze!(self, zeSamplerDestroy(it)),
+            Object::Physical(it) => ze!(self, zePhysicalMemDestroy(self.context, it)),
+            Object::Reservation(it, size) => {
+                ze!(self, zeVirtualMemFree(self.context, it as _, size))
+            }
+            Object::Mapping(it, size) => ze!(self, zeVirtualMemUnmap(self.context, it as _, size)),
+            Object::OpenedMemory(it) => ze!(self, zeMemCloseIpcHandle(self.context, it as _)),
+            Object::OpenedPool(it) => ze!(self, zeEventPoolCloseIpcHandle(it)),
         }?;
         self.live.lock().retain(|it| *it != object);
         Ok(())

@@ -12,31 +12,40 @@ use crate::client::{Called, Object, Query};
 use zesim_abi::ze_result_t;
 
 /// An argument, with its values encoded and its buffer found.
-struct Bound<'a> {
+pub(super) struct Bound<'a> {
     argument: &'a Argument,
     data: Option<Data>,
     buffer: Option<Buffer>,
+    /// An image's or a sampler's.
+    handle: Option<usize>,
 }
 
 impl Session<'_> {
-    pub(super) fn launch(&mut self, launch: &Launch, expect: &Expect) -> Result<(), Stop> {
+    /// Finds the kernel, and gives it its arguments and its group size.
+    pub(super) fn prepare<'a>(
+        &self,
+        launch: &'a Launch,
+    ) -> Result<(Called<Kernel>, Vec<Bound<'a>>), Stop> {
         let arguments = launch.args.iter().map(|it| self.bind(it));
         let mut arguments: Vec<_> = arguments.collect::<Result<_, _>>()?;
-        let (items, group) = launch.range();
         let prepared = self.kernel_for(launch)?.and_then(|kernel| {
             self.set_arguments(kernel, &mut arguments)?;
-            self.client.set_group(kernel.handle, group).map(|()| kernel)
+            self.client.set_group(kernel.handle, launch.range().1).map(|()| kernel)
         });
+        Ok((prepared, arguments))
+    }
+
+    pub(super) fn launch(&mut self, launch: &Launch, expect: &Expect) -> Result<(), Stop> {
+        let (prepared, arguments) = self.prepare(launch)?;
         if let Ok(kernel) = prepared
             && !self.client.executes()
         {
             return self.look_for_markers(kernel, &arguments);
         }
         let launched = prepared.and_then(|kernel| {
-            let groups = std::array::from_fn(|axis| items[axis] / group[axis]);
             let event = launch.after_unsignalled_event.then(|| self.client.create_event());
             let event = event.transpose()?;
-            self.client.launch(kernel.module.device, kernel.handle, groups, event.as_ref())
+            self.client.launch(kernel.module.device, kernel.handle, launch.groups(), event.as_ref())
         });
         if self.settle("the launch", launched, expect)?.is_some() {
             for (index, bound) in arguments.iter().enumerate() {
@@ -62,7 +71,19 @@ impl Session<'_> {
 
     fn bind<'a>(&self, argument: &'a Argument) -> Result<Bound<'a>, Stop> {
         let buffer = argument.buffer.as_ref().map(|name| self.buffer(name)).transpose()?;
-        Ok(Bound { argument, data: self.valid(argument.data())?, buffer })
+        let handle = argument.object.as_ref().map(|name| {
+            self.object(name, "an image or a sampler", |object| match object {
+                Object::Image(it) => Some(it.0),
+                Object::Sampler(it) => Some(it.0),
+                _ => None,
+            })
+        });
+        Ok(Bound {
+            argument,
+            data: self.valid(argument.data())?,
+            buffer,
+            handle: handle.transpose()?,
+        })
     }
 
     pub(super) fn valid<T>(&self, values: Result<T, String>) -> Result<T, Stop> {
@@ -70,11 +91,12 @@ impl Session<'_> {
     }
 
     fn set_arguments(&self, kernel: Kernel, arguments: &mut [Bound]) -> Called {
-        for (index, Bound { argument, data, buffer }) in (0..).zip(arguments) {
+        for (index, Bound { argument, data, buffer, handle }) in (0..).zip(arguments) {
             if let Some(data) = data.as_ref().filter(|it| !it.scalar && !argument.by_value) {
                 *buffer = Some(self.new_buffer(kernel.module.device, Memory::Device, data)?);
             }
-            let address = buffer.map(|it| it.at(argument.offset).to_ne_bytes());
+            let address =
+                buffer.map(|it| it.at(argument.offset)).or(*handle).map(usize::to_ne_bytes);
             let value =
                 address.as_ref().map(|it| &it[..]).or(data.as_ref().map(|it| &it.bytes[..]));
             if let Some(size) = value.map(<[u8]>::len).or(argument.local) {

@@ -2,15 +2,22 @@
 
 mod agreement;
 mod checks;
+mod commands;
+mod images;
 mod launch;
 mod lookups;
 mod modules;
 mod names;
 mod objects;
+mod peer;
 mod programs;
 mod queries;
 mod replay;
+mod role;
 mod values;
+mod virtual_memory;
+
+pub use role::{Handover, Role};
 
 use crate::case::{Action, Expect, Requirements, Step};
 use crate::client::Client;
@@ -30,6 +37,7 @@ pub(crate) struct Session<'a> {
     pub(crate) case: &'a Case,
     pub(crate) mode: Mode,
     pub(crate) client: &'a Client<'a>,
+    role: Role<'a>,
     step: usize,
     /// What the driver last said in this step.
     pub(crate) log: String,
@@ -46,6 +54,7 @@ pub fn run(
     case: &Case,
     mode: Mode,
     library: &Library,
+    role: Role,
     observer: &(dyn Fn(Event) + Sync),
 ) -> Outcome {
     let client = match Client::connect(library, observer) {
@@ -58,6 +67,7 @@ pub fn run(
         case,
         mode,
         client: &client,
+        role,
         step: 0,
         log: String::new(),
         names: Default::default(),
@@ -78,7 +88,17 @@ impl Session<'_> {
         if let Some(reason) = self.lacking(&self.case.requires) {
             return Verdict::Skip { reason };
         }
-        let mut expected_something = false;
+        // The first process is the judge of whether the case expects anything.
+        let mut expected_something = matches!(self.role, Role::Second(_));
+        if let Role::Second(handover) = self.role {
+            match self.take_over(handover) {
+                Ok(()) => {}
+                Err(Stop::Fail(failure)) => return Verdict::Fail(*failure),
+                Err(Stop::Skip(reason) | Stop::LeaveOut(reason)) => {
+                    return Verdict::Skip { reason };
+                }
+            }
+        }
         let mut reasons = Vec::new();
         for (index, step) in self.case.steps.iter().enumerate() {
             let expect = match self.client.is_simulator {
@@ -92,6 +112,9 @@ impl Session<'_> {
                 Err(Stop::LeaveOut(reason)) => {
                     self.note(format!("left out: {reason}"));
                     self.names.absent.extend(step.action.defines().map(str::to_owned));
+                    if let Action::Pool(pool) = &step.action {
+                        self.names.absent.extend(pool.events.iter().cloned());
+                    }
                     reasons.push(reason);
                 }
             }
@@ -132,6 +155,25 @@ impl Session<'_> {
             Action::Copy(it) => self.copy(it, expect),
             Action::Read(it) => self.read_buffer(it, expect),
             Action::Free(it) => self.free(it, expect),
+            Action::Queue(it) => self.queue(it, expect),
+            Action::List(it) => self.list(it, expect),
+            Action::Pool(it) => self.pool(it, expect),
+            Action::Fence(it) => self.fence(it, expect),
+            Action::Append(it) => self.append(it, expect),
+            Action::Execute(it) => self.execute(it, expect),
+            Action::Wait(it) => self.wait(it, expect),
+            Action::Status(it) => self.status(it, expect),
+            Action::Signal(it) => self.signal(it, expect),
+            Action::Reset(it) => self.reset(it, expect),
+            Action::Reserve(it) => self.reserve(it, expect),
+            Action::Physical(it) => self.physical(it, expect),
+            Action::Map(it) => self.map(it, expect),
+            Action::Unmap(it) => self.unmap(it, expect),
+            Action::SetAccess(it) => self.set_access(it, expect),
+            Action::GetAccess(it) => self.get_access(it, expect),
+            Action::Image(it) => self.image(it, expect),
+            Action::Sampler(it) => self.sampler(it, expect),
+            Action::Peer(it) => self.peer(it, expect),
             Action::Program(_)
             | Action::Bundle(_)
             | Action::Syclbin(_)

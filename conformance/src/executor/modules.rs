@@ -153,6 +153,8 @@ impl Session<'_> {
             ("zeKernelDestroy", Object::Kernel(kernel.handle))
         } else if let Some(name) = &destroy.log {
             ("zeModuleBuildLogDestroy", Object::Log(self.log_of(name)?))
+        } else if let Some(name) = &destroy.object {
+            ("the call", self.object(name, "an object", Some)?)
         } else if destroy.context {
             ("zeContextDestroy", self.client.context())
         } else {

@@ -3,11 +3,48 @@
 use super::objects::{Buffer, Module};
 use super::{Session, Stop};
 use crate::case::{Input, suggest};
-use crate::client::Query;
+use crate::client::{Object, Query};
 use crate::manager::ModuleHandle;
 use std::collections::BTreeMap;
+use zesim_abi::*;
+
+/// Look-ups of an object that must be of one kind.
+macro_rules! of_kind {
+    ($($name:ident: $words:literal $kind:ident -> $handle:ty;)*) => {$(
+        pub(super) fn $name(&self, name: &str) -> Result<$handle, Stop> {
+            self.object(name, $words, |it| if let Object::$kind(it) = it { Some(it) } else { None })
+        }
+    )*};
+}
 
 impl Session<'_> {
+    of_kind! {
+        queue_named: "a queue" Queue -> ze_command_queue_handle_t;
+        list_named: "a list" List -> ze_command_list_handle_t;
+        pool_named: "a pool" EventPool -> ze_event_pool_handle_t;
+        event_named: "an event" Event -> ze_event_handle_t;
+        fence_named: "a fence" Fence -> ze_fence_handle_t;
+        image_named: "an image" Image -> ze_image_handle_t;
+        physical_named: "physical memory" Physical -> ze_physical_mem_handle_t;
+    }
+
+    /// `pick` takes the kinds of object that `words` describe.
+    pub(super) fn object<T>(
+        &self,
+        name: &str,
+        words: &str,
+        pick: impl FnOnce(Object) -> Option<T>,
+    ) -> Result<T, Stop> {
+        let object = self.named("driver object", &self.names.objects, name)?;
+        pick(object).ok_or_else(|| self.wrong_kind(name, words))
+    }
+
+    pub(super) fn wrong_kind(&self, name: &str, words: &str) -> Stop {
+        let (expected, actual) =
+            (format!("the name of {words}"), format!("`{name}`, which is not"));
+        self.fail_at("", "a mistake in the case", expected, actual)
+    }
+
     /// Lets later steps name a program's modules, each with its device's index.
     pub(crate) fn bind_program(&mut self, name: &str, modules: Vec<(usize, ModuleHandle)>) {
         let module = |(device, handle): (_, ModuleHandle)| Module { device, handle: handle.into() };

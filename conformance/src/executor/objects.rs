@@ -1,6 +1,7 @@
 //! The driver's objects that steps have named.
 
 use crate::case::Element;
+use crate::client::Object;
 use std::collections::{BTreeMap, BTreeSet};
 use zesim_abi::*;
 
@@ -11,6 +12,11 @@ pub(super) struct Names {
     pub(super) logs: BTreeMap<String, ze_module_build_log_handle_t>,
     pub(super) kernels: BTreeMap<String, Kernel>,
     pub(super) buffers: BTreeMap<String, Buffer>,
+    /// Queues, lists, pools, events, fences, images, samplers, and virtual and physical memory.
+    pub(super) objects: BTreeMap<String, Object>,
+    /// The names of each pool's events.
+    pub(super) pools: BTreeMap<String, Vec<String>>,
+    pub(super) open_lists: BTreeSet<String>,
     /// What a step was left out of making, or failed to make as the case allowed.
     pub(super) absent: BTreeSet<String>,
 }

@@ -1,5 +1,6 @@
 //! Runs a case in a process of its own, so that a driver that crashes, exits or hangs costs one case.
 
+mod message;
 mod process;
 mod simulator;
 mod target;

@@ -1,7 +1,7 @@
 //! Starts a worker, waits for it, and collects what it left.
 
 use super::Target;
-use super::worker::Message;
+use super::message::Message;
 use crate::case::Action;
 use crate::{Case, Event, Library, Mode, Outcome};
 use anyhow::{Context, Result};
@@ -36,59 +36,63 @@ pub enum Ending {
 impl Target {
     /// Runs the case that is stored at `case.path`.
     pub fn run(&self, case: &Case, mode: Mode) -> Result<Run> {
-        let messages = NamedTempFile::new().context("cannot create a temporary file")?;
-        // Files, not pipes: nothing has to drain them, and a stray child cannot hold them open.
-        let output = tempfile::tempfile()?;
-
-        let mut command = Command::new(std::env::current_exe()?);
-        let (Library::Driver(library) | Library::Loader(library)) = &self.library;
-        command
-            .arg("worker")
-            .args(matches!(self.library, Library::Loader(_)).then_some("--loader"))
-            .args((mode == Mode::Link).then_some("--link"))
-            .arg("--")
-            .args([messages.path(), &case.path, library])
-            .envs(case.variables())
-            .envs(self.variables.iter().cloned())
-            .stdin(Stdio::null())
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?);
-
-        let (started, created) = (Instant::now(), messages.as_file().metadata()?.modified()?);
-        let mut child = command.spawn().context("cannot start a process for the case")?;
-        let mut status = child.wait_timeout(self.timeout)?;
-        // A recording takes as long as its program did, so only silence counts against it.
-        let replays = case.steps.iter().any(|step| matches!(step.action, Action::Replay(_)));
-        while replays && status.is_none() {
-            let silence = messages.as_file().metadata()?.modified()?.elapsed().unwrap_or_default();
-            let Some(left) = self.timeout.checked_sub(silence) else { break };
-            status = child.wait_timeout(left)?;
-        }
-        if status.is_none() {
-            child.kill()?;
-            child.wait()?;
-        }
-        let elapsed = started.elapsed();
-
-        let written = messages.as_file().metadata()?.modified()?;
-        let last_heard = written.duration_since(created).unwrap_or_default();
-        let (mut events, mut outcome) = (Vec::new(), None);
-        let sent = fs::read(messages.path())?;
-        for message in serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok)
-        {
-            match message {
-                Message::Event(event) => events.push(event),
-                Message::Outcome(last) => outcome = Some(last),
-            }
-        }
-        Ok(Run {
-            ending: ending(status, outcome),
-            events,
-            output: tail(output)?,
-            elapsed,
-            last_heard,
+        run_worker(case, mode, &self.library, self.timeout, |command| {
+            command.envs(case.variables()).envs(self.variables.iter().cloned());
         })
     }
+}
+
+/// `prepare` may add options and variables.
+pub(super) fn run_worker(
+    case: &Case,
+    mode: Mode,
+    library: &Library,
+    timeout: Duration,
+    prepare: impl FnOnce(&mut Command),
+) -> Result<Run> {
+    let messages = NamedTempFile::new().context("cannot create a temporary file")?;
+    // Files, not pipes: nothing has to drain them, and a stray child cannot hold them open.
+    let output = tempfile::tempfile()?;
+
+    let mut command = Command::new(std::env::current_exe()?);
+    let (Library::Driver(path) | Library::Loader(path)) = library;
+    prepare(command.arg("worker"));
+    command
+        .args(matches!(library, Library::Loader(_)).then_some("--loader"))
+        .args((mode == Mode::Link).then_some("--link"))
+        .arg("--")
+        .args([messages.path(), &case.path, path])
+        .stdin(Stdio::null())
+        .stdout(output.try_clone()?)
+        .stderr(output.try_clone()?);
+
+    let (started, created) = (Instant::now(), messages.as_file().metadata()?.modified()?);
+    let mut child = command.spawn().context("cannot start a process for the case")?;
+    let mut status = child.wait_timeout(timeout)?;
+    // A recording takes as long as its program did, so only silence counts against it.
+    let replays = case.steps.iter().any(|step| matches!(step.action, Action::Replay(_)));
+    while replays && status.is_none() {
+        let silence = messages.as_file().metadata()?.modified()?.elapsed().unwrap_or_default();
+        let Some(left) = timeout.checked_sub(silence) else { break };
+        status = child.wait_timeout(left)?;
+    }
+    if status.is_none() {
+        child.kill()?;
+        child.wait()?;
+    }
+    let elapsed = started.elapsed();
+
+    let written = messages.as_file().metadata()?.modified()?;
+    let last_heard = written.duration_since(created).unwrap_or_default();
+    let (mut events, mut outcome) = (Vec::new(), None);
+    let sent = fs::read(messages.path())?;
+    for message in serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok) {
+        match message {
+            Message::Event(event) => events.push(event),
+            Message::Outcome(last) => outcome = Some(last),
+        }
+    }
+    Ok(Run { ending: ending(status, outcome), events, output: tail(output)?, elapsed, last_heard })
 }
 
 fn ending(status: Option<ExitStatus>, outcome: Option<Outcome>) -> Ending {

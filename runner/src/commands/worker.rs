@@ -14,11 +14,13 @@ pub struct Args {
     loader: bool,
     #[arg(long)]
     link: bool,
+    #[arg(long)]
+    peer: Option<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mode = if args.link { Mode::Link } else { Mode::Build };
     let library = if args.loader { Library::Loader } else { Library::Driver }(args.library);
-    worker::run(&args.messages, &args.case, mode, &library)?;
+    worker::run(&args.messages, &args.case, mode, &library, args.peer.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -31,7 +31,7 @@ fn rules(results: &[CaseResult], status: Status) -> BTreeSet<&str> {
 
 fn passes_through(loader: PathBuf) -> Found<()> {
     let results = results(zesim().args(["test", "--strict", "--loader"]).arg(loader));
-    assert_eq!(rules(&results, Status::Pass).len(), 132);
+    assert_eq!(rules(&results, Status::Pass).len(), 173);
     Ok(())
 }
 

@@ -163,7 +163,7 @@ impl Program<'_> {
             Action::Read(it) => self.read(it, expect),
             Action::Free(it) => self.free(it, expect),
             other => {
-                bail!("the failure needs a `{}` step, which is not a driver call", other.key())
+                bail!("the failure needs a `{}` step, which zesim cannot write in C", other.key())
             }
         }
     }
