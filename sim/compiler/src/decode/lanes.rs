@@ -6,6 +6,9 @@ use super::constants::Constant;
 use super::{Decoded, Function, Global, Id};
 use crate::ops::{Import, Intrinsic};
 
+/// What programs expect of `invoke_simd` when all that it passes is uniform.
+const USUAL_LANES: u32 = 16;
+
 impl Decoded {
     /// The function that an operand names, itself or through a constant pointer.
     pub(crate) fn function_behind(&self, id: Id) -> Option<Id> {
@@ -50,10 +53,13 @@ impl Decoded {
         let parameters = import.parameters.iter().skip(1).zip(&target.parameters);
         let mut pairs =
             parameters.map(|(own, all)| [own.0, all.0]).chain([[import.result, target.result]]);
-        pairs.find_map(|pair| match pair.map(|ty| self.types.get(ty).map_or(0, |it| it.scalars)) {
-            [1, count @ (2..)] => Some(count as u32),
-            _ => None,
-        })
+        let length = pairs.find_map(|pair| {
+            match pair.map(|ty| self.types.get(ty).map_or(0, |it| it.scalars)) {
+                [1, count @ (2..)] => Some(count as u32),
+                _ => None,
+            }
+        });
+        length.or(Some(USUAL_LANES))
     }
 
     /// The least that any function within reach implies.
