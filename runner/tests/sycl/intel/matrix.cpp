@@ -65,11 +65,24 @@ void edges() {
   for (int i = 0; i < 100; i++) CHECK(out[i] == (i / 20 >= 2 && i % 20 >= 8 ? 7 : 0));
 }
 
+// These are structures, so the compiler passes them by address.
+template <class T> void fill() {
+  T *out = filled<T>(128, 0, 1);
+  q.parallel_for(sycl::nd_range<1>(16, 16), [=](sycl::nd_item<1> it) {
+     sub_group sg = it.get_sub_group();
+     joint_matrix<sub_group, T, use::a, 8, 16, layout::row_major> tile;
+     joint_matrix_fill(sg, tile, T(2.5f));
+     joint_matrix_apply(sg, tile, [](T &x) { x += T(1); });
+     intel::joint_matrix_store(sg, tile, global(out), 16);
+   }).wait();
+  for (int i = 0; i < 128; i++) CHECK(float(out[i]) == 3.5f);
+}
+
 int main() {
   product<int8_t, int8_t, int, 8, 32, layout::ext_intel_packed>();
   product<bfloat16, bfloat16, float, 16, 16, layout::col_major>();
   product<sycl::half, sycl::half, float, 1, 16, layout::ext_intel_packed>();
   product<precision::tf32, float, float, 8, 8, layout::row_major>();
-  edges();
+  edges(), fill<bfloat16>(), fill<sycl::half>();
   return verdict();
 }
