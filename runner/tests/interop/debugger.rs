@@ -135,7 +135,7 @@ fn findings() -> Found<()> {
             = {item}
             > continue
             zesim: error: {finding}
-            exited with code 01"
+            exited with code 02"
         );
         drive(
             &scene,
@@ -173,7 +173,7 @@ const WITH_PID: &str = "sh -c 'echo $$ > pid; exec \"$@\"' -";
 fn detached() -> Found<()> {
     let scene = Scene::with_source("-O0")?;
     let line = format!("zesim exec --debug -- {WITH_PID} ./host stepped.spv overruns");
-    assert!(!scene.says(&line, 1, &["out-of-bounds write"]).contains("stopped at"));
+    assert!(!scene.says(&line, 2, &["out-of-bounds write"]).contains("stopped at"));
     scene.says("cat /tmp/perf-$(cat pid).map; rm /tmp/perf-$(cat pid).map", 0, &[" overruns\n"]);
     Ok(())
 }
