@@ -2,6 +2,7 @@
 #include <sycl/sycl.hpp>
 #include <sycl/ext/intel/esimd.hpp>
 #include <algorithm>
+#include <cmath>
 #include "check.hpp"
 
 namespace es = sycl::ext::intel::esimd;
