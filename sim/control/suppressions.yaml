@@ -29,6 +29,7 @@ suppressions:
     library: libonedal_dpc.so*
     kernel: "*primitives::beta_copy_transform<*"
     access: read
+    memory: freed-in-flight
     reason: >-
       oneDAL 2026.2 frees the coefficients of a linear regression without waiting for the kernel that
       copies them, as `--check order` shows. SYCL's pool keeps the memory, and so do we until the
@@ -41,3 +42,11 @@ suppressions:
     reason: >-
       As it makes a communicator, oneCCL 2022.2 clears one word past a buffer of ten. No kernel reads
       that word, which would be reported.
+  - check: bounds
+    library: libmkl_sycl_vm.so*
+    kernel: "*oneapi::mkl::vm::*"
+    access: read
+    memory: freed-in-flight
+    reason: >-
+      The vector functions of oneMKL 2026.2 copy an operand in host USM to the device, and free that
+      copy as soon as they have launched the kernel, as `--check order` shows. It too stays.

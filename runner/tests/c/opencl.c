@@ -86,6 +86,11 @@ int main(int argc, char **argv) {
   } CASE("namesake") {
     load();
     launch("sgemm_kernel", p, 16);
+  } CASE("freed-before") {
+    load();
+    void *freed = on_device(64);
+    release(freed);
+    launch("carry", p, (uintptr_t)freed);
   } CASE("suppressed") {
     load();
     p[14] = 20, p[15] = 3;

@@ -40,7 +40,7 @@ fn opencl_scene() -> Found<Scene> {
 fn onemkl() -> Found<()> {
     compiler()?;
     let cases =
-        "matmul-big gemv cholesky-f4-24 cholesky-f8-24 cholesky-f8-600 fft-1000 random-normal";
+        "matmul-big gemv cholesky-f4-24 cholesky-f8-24 cholesky-f8-600 fft-1000 vector-host";
     let run = format!("{} $REPO/runner/tests/libraries/onemkl.py {cases}", dpnp("")?);
     Scene::with(&[])?.says(&run, 0, &["PASS", "cannot run GPU machine code", "`*gemm_kernel`"]);
     Ok(())
@@ -69,7 +69,13 @@ fn hidden_from_sycl() -> Found<()> {
 fn suppressed() -> Found<()> {
     let scene = opencl_scene()?;
     scene.says("zesim exec ./opencl a.spv namesake", 1, &["out-of-bounds read", "sgemm_kernel"]);
-    scene.ok("echo '{version: 1, suppressions: [{check: bounds, library: opencl}]}' > all.yaml");
+    let entries = "{library: opencl, kernel: s*}, {library: opencl, memory: freed-in-flight}";
+    scene.ok(&format!("echo '{{version: 1, suppressions: [{entries}]}}' > all.yaml"));
+    scene.says(
+        "zesim exec --suppress all.yaml ./opencl a.spv freed-before",
+        1,
+        &["use after free"],
+    );
     scene.says("zesim exec --suppress all.yaml ./opencl a.spv suppressed", 0, &["PASS"]);
     Ok(())
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import dpnp
 import numpy as np
+
 from cases import main
 
 Maker = Callable[[], Any]
@@ -82,6 +83,14 @@ same("fft-1000", lambda x, a: x.fft.fft(a), of(1000, "c16"))
 same("fft-prime", lambda x, a: x.fft.fft(a), of(127, "c8"))
 same("rfft", lambda x, a: x.fft.rfft(a), of(256, "f4"))
 same("fft2", lambda x, a: x.fft.fft2(a), of((16, 32), "c8"))
+
+
+def add_in_host_memory(module: Any, a: Any) -> Any:
+    operand = a if module is np else dpnp.asarray(a, usm_type="host")
+    return operand + operand
+
+
+same("vector-host", add_in_host_memory, of(100_000, "f8"))
 
 DRAWS = 20000
 state = partial(dpnp.random.RandomState, 1, device="gpu")

@@ -32,7 +32,7 @@ pub struct Suppression {
     /// Of the access that the summary speaks of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub access: Option<AccessKind>,
-    /// The kind of the allocation or variable, such as `device` or `local`.
+    /// The kind of the allocation or variable, such as `device` or `local`; or `freed-in-flight`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memory: Option<String>,
     pub reason: String,
@@ -152,7 +152,8 @@ impl Suppression {
         finding.check.can_be_switched()
             && self.library.as_ref().is_none_or(made)
             && self.access.is_none_or(|kind| access == Some(kind))
-            && agrees(&self.memory, &finding.allocation.as_ref().map(|it| it.kind.clone()))
+            && (agrees(&self.memory, &finding.allocation.as_ref().map(|it| it.kind.clone()))
+                || finding.is_freed_in_flight && self.memory.as_deref() == Some("freed-in-flight"))
             && self.check.is_none_or(|check| check == finding.check)
             && agrees(&self.kernel, &finding.kernel)
             && agrees(&self.call, &finding.call)

@@ -43,6 +43,9 @@ pub struct Finding {
     /// The files of the host code that made the kernel, for suppressions to match.
     #[serde(skip)]
     pub makers: Vec<String>,
+    /// Whether the allocation was freed after the launch was appended, also for suppressions.
+    #[serde(skip)]
+    pub is_freed_in_flight: bool,
 }
 
 /// One party to a finding: an access, or just a work-item or a place.

@@ -33,12 +33,15 @@ pub struct Launch {
     is_cooperative: bool,
     setup: Setup,
     arguments: Vec<Argument>,
+    /// How many allocations had been freed when it was appended.
+    frees: u64,
 }
 
 impl Launch {
     pub fn new(kernel: Arc<Kernel>, groups: GroupCount) -> Result<Self> {
         let setup = kernel.setup.lock().clone();
-        Ok(Self { arguments: kernel.check(&setup)?, groups, kernel, is_cooperative: false, setup })
+        let (is_cooperative, frees) = (false, kernel.device().platform.memory.frees());
+        Ok(Self { arguments: kernel.check(&setup)?, groups, kernel, is_cooperative, setup, frees })
     }
 
     /// A launch whose groups all run at once, so that they may wait for each other.
@@ -133,7 +136,10 @@ impl Launch {
             },
             is_suppressed: &|finding| {
                 let makers = Stack::of(&self.kernel.made_at).files();
-                platform.suppresses(&Finding { makers, ..finding.clone() })
+                let is_freed_in_flight = (finding.allocation.as_ref()).is_some_and(|it| {
+                    platform.memory.is_freed_since(self.frees, it.address as usize)
+                });
+                platform.suppresses(&Finding { makers, is_freed_in_flight, ..finding.clone() })
             },
         };
         // SAFETY: the caller's promise.

@@ -179,6 +179,7 @@ impl Memory {
             extent,
             made,
             freed: None,
+            free_number: 0,
             atomics: None,
         });
     }
@@ -204,6 +205,15 @@ impl Memory {
         };
         Err(Error::bug(ErrorKind::InvalidArgument, message)
             .if_checked(self.checks.has(Check::Call)))
+    }
+
+    /// How many allocations have been freed so far.
+    pub(crate) fn frees(&self) -> u64 {
+        self.table.read().frees
+    }
+
+    pub(crate) fn is_freed_since(&self, frees: u64, address: usize) -> bool {
+        self.table.read().around(address).is_some_and(|entry| entry.free_number > frees)
     }
 
     pub(crate) fn claim_all_of(&self, context: u64) -> Vec<usize> {

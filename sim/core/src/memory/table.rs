@@ -47,6 +47,8 @@ pub(super) struct Entry {
     /// These two are kept only under a check that reports them.
     pub made: Option<Stack>,
     pub freed: Option<Stack>,
+    /// The table's `frees` just after its own; 0 while it is live.
+    pub free_number: u64,
 }
 
 #[derive(Default)]
@@ -54,6 +56,7 @@ pub(super) struct Table {
     /// No range of valid addresses has ever been longer.
     pub largest: usize,
     pub mappings: Mappings,
+    pub frees: u64,
     /// Boxed, since a tree's nodes are half empty.
     entries: BTreeMap<usize, Box<Entry>>,
     /// The context and the address of each live one.
@@ -124,7 +127,8 @@ impl Table {
 
     pub fn claim(&mut self, address: usize, by: Option<Stack>) {
         let entry = self.entries.get_mut(&address).expect("the caller has found it");
-        (entry.state, entry.freed) = (State::Claimed, by);
+        self.frees += 1;
+        (entry.state, entry.freed, entry.free_number) = (State::Claimed, by, self.frees);
         self.live.remove(&(entry.info.context, address));
     }
 
