@@ -13,4 +13,5 @@ def main(cases: Mapping[str, Callable[[], object]]) -> None:
         sys.exit(f"give `list`, or some of: {' '.join(cases)}")
     for name in sys.argv[1:]:
         cases[name]()
-    print("PASS")
+    # In one write, since ranks share their output.
+    sys.stdout.write("PASS\n")

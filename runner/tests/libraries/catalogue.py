@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 # Libraries share an environment unless they need different SYCL runtimes. Each line is one `pip install`.
 ENVIRONMENTS = {
     "oneapi": [
-        "dpnp==0.20.0 scikit-learn-intelex-gpu==2026.2.0 impi-rt==2021.18.1 impi-devel==2021.18.1 pyzes==0.1.3",
+        "dpnp==0.20.0 scikit-learn-intelex-gpu==2026.2.0 scikit-learn==1.9.1 packaging",
+        "impi-rt==2021.18.1 impi-devel==2021.18.1 pyzes==0.1.3",
         # oneCCL asks for a libfabric, which Intel MPI already has.
         "--no-deps oneccl==2022.2.0 onednn==2026.1.0 onednn-devel==2026.1.0",
     ],
@@ -29,6 +30,8 @@ class Library:
     """For `zesim exec`."""
     launcher: str = ""
     ranks: int = 1
+    varying: tuple[str, ...] = ()
+    """Parts of the lines that differ from run to run, for `zesim compare` to leave out."""
     failing: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The cases that must fail, each with what zesim must then say, and why."""
 
@@ -45,8 +48,8 @@ def onednn(environment: str) -> Library:
 OFFLOAD = "icx -g -O2 -fiopenmp -fopenmp-targets=spir64"
 LIBRARIES = {
     "onemkl": Library("oneapi", python("onemkl.py")),
-    "onedal": Library("oneapi", python("onedal.py")),
-    "llama": Library("llama", python("llama.py")),
+    "onedal": Library("oneapi", python("learning.py")),
+    "llama": Library("llama", python("llama.py"), varying=(".gguf", " took ")),
     "jax": Library(
         "jax",
         python("xla.py"),
@@ -59,7 +62,14 @@ LIBRARIES = {
         launcher='env I_MPI_ROOT="$PREFIX" I_MPI_OFFLOAD=1 I_MPI_FABRICS=shm mpiexec -n 2',
         ranks=2,
     ),
-    "oneccl": Library("oneapi", python("oneccl.py"), options="--device dual", launcher="mpiexec -n 2", ranks=2),
+    "oneccl": Library(
+        "oneapi",
+        python("oneccl.py"),
+        options="--device dual",
+        launcher="mpiexec -n 2",
+        ranks=2,
+        varying=("CCL_WARN",),
+    ),
     "pyzes": Library("oneapi", python("sysman.py"), options='--loader "$DPCPP/lib/libze_loader.so.1"'),
     "onednn-2025": onednn("llama"),
     "onednn-2026": onednn("oneapi"),

@@ -10,8 +10,9 @@ from typing import Any
 
 import gguf
 import numpy as np
-from cases import main
 from cyllama.llama import llama_cpp
+
+from cases import main
 
 WIDTH, HIDDEN, WORDS, CONTEXT = 256, 512, 128, 256
 SHAPES = {

@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   zeCommandListAppendMemoryCopy(list, h, sum, sizeof h, 0, 0, 0);
   int ok = 1;
   for (int i = 0; i < N; i++) ok &= h[i] == 2 * i;
-  puts(ok ? "PASS" : "FAIL");
+  fputs(ok ? "PASS\n" : "FAIL\n", stdout);
   MPI_Finalize();
   return !ok;
 }

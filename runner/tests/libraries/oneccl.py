@@ -6,6 +6,7 @@ import ctypes as c
 import dpctl
 import dpnp
 import numpy as np
+
 from cases import main
 
 WORLD, BYTE, THREAD_MULTIPLE, FLOAT32, SUM = 0x44000000, 0x4C00010D, 3, 7, 0

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Installs the libraries from PyPI, and runs our programs for them on zesim, each case in a process.
 
-The environments take about 8 GB in $ZESIM_TOOLS/libraries. It also needs Python 3.12, and the tools
+The environments take about 14 GB in $ZESIM_TOOLS/libraries. It also needs Python 3.12, and the tools
 of .ci/install-tools.
 """
 
@@ -115,13 +115,16 @@ def check(name: str, bench: Bench, zesim: str, text: str) -> bool:
 
 
 def compare(name: str, bench: Bench, zesim: str, text: str) -> bool:
-    """A program's output is PASS alone; the libraries' own lines hold times and addresses."""
-    library = bench.library
+    """The verdict `ignored` is for a library that has no SYCL runtime build anything."""
+    library, is_well = bench.library, True
+    ignored = shlex.join(f"--ignore={part}" for part in library.varying)
     cases = bench.require(f"{library.program} list").split()
     for case in [case for case in cases if text in case and case not in library.failing]:
-        done = bench.run(f"{zesim} compare --ignore CCL_WARN", case)
-        print(f"{name} {case}: {' '.join((done.stdout or done.stderr).split())[:300]}", flush=True)
-    return True
+        done = bench.run(f"{zesim} compare {ignored}", case)
+        verdict = "\n".join(done.stdout.splitlines()[2:]) or done.stderr
+        is_well &= verdict.startswith(("same", "ignored"))
+        print(f"{name} {case}: {verdict}", flush=True)
+    return is_well
 
 
 def main() -> int:

@@ -5,6 +5,7 @@ from ctypes import byref, c_uint32
 from functools import partial
 
 import pyzes
+
 from cases import main
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import jax
 import numpy as np
+
 from cases import main
 
 Function = Callable[[Any, Any], Any]

@@ -4,7 +4,6 @@
 from functools import partial
 
 import numpy as np
-from cases import main
 from sklearnex import (
     basic_statistics,
     cluster,
@@ -14,6 +13,8 @@ from sklearnex import (
     linear_model,
     neighbors,
 )
+
+from cases import main
 
 centres = np.array([[0, 0, 0, 0], [9, 9, 0, 0], [0, 9, 9, 9]], "f4")
 labels = np.arange(150) % 3
