@@ -187,7 +187,7 @@ mod tests {
     fn only_a_pair_of_one_version_is_a_compiler() {
         let folder = tempfile::tempdir().unwrap();
         let add = |name| fs::write(folder.path().join(name), "").unwrap();
-        ["clang-22", "clang", "llvm-spirv-15"].map(add);
+        ["clang-22", "clang", "llvm-spirv-15"].into_iter().for_each(add);
         assert_eq!(Tools::find(folder.path().as_ref()), None);
         add("clang-15");
         assert!(Tools::find(folder.path().as_ref()).unwrap().clang.ends_with("clang-15"));
