@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 /// Gives gdb each line of `session` that starts with `>`, and expects the others in its output.
+/// A session stops before the program ends: gdb 13 can lose a process whose threads are leaving.
 fn drive(scene: &Scene, zesim: &str, program: &str, session: &str) -> Found<()> {
     tools::program("gdb")?;
     let (commands, expected): (Vec<_>, Vec<_>) =
@@ -80,8 +81,9 @@ fn opencl_c() -> Found<()> {
         > next
         > print out[103]
         = -1
+        > tbreak exit
         > continue
-        exited normally";
+        exit (";
     for zesim in ["zesim exec", "ZESIM_CODE=scalar zesim exec --check race,uninit"] {
         drive(&scene, zesim, "./host stepped.spv tour", session)?;
     }
@@ -113,8 +115,9 @@ fn sycl() -> Found<()> {
         squares = {{0, 0}, {1, 0}, {4, 0}}
         > print bias + out[1]
         = 17
+        > tbreak exit
         > continue
-        exited normally";
+        exit (";
     drive(&Scene::with(&[])?, &zesim, program.path.to_str().unwrap(), session)
 }
 
@@ -133,9 +136,10 @@ fn findings() -> Found<()> {
             > frame {depth}
             > print id
             = {item}
+            > tbreak exit
             > continue
             zesim: error: {finding}
-            exited with code 02"
+            exit ("
         );
         drive(
             &scene,
