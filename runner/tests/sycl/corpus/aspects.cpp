@@ -242,20 +242,20 @@ void explicit_simd(queue &q) {
   free(cells, q);
 }
 
-void matrix_product(queue &q) {
+template <int Lanes> void matrix_product(queue &q) {
   using namespace ex::matrix;
-  float *cells = malloc_shared<float>(8 * 16, q);
-  q.parallel_for(nd_range<1>(16, 16), [=](nd_item<1> item) [[sycl::reqd_sub_group_size(16)]] {
+  float *cells = malloc_shared<float>(8 * Lanes, q);
+  q.parallel_for(nd_range<1>(Lanes, Lanes), [=](nd_item<1> item) [[sycl::reqd_sub_group_size(Lanes)]] {
      sub_group group = item.get_sub_group();
      joint_matrix<sub_group, ext::oneapi::bfloat16, use::a, 8, 16, layout::row_major> a;
-     joint_matrix<sub_group, ext::oneapi::bfloat16, use::b, 16, 16, layout::row_major> b;
-     joint_matrix<sub_group, float, use::accumulator, 8, 16> sum;
+     joint_matrix<sub_group, ext::oneapi::bfloat16, use::b, 16, Lanes, layout::row_major> b;
+     joint_matrix<sub_group, float, use::accumulator, 8, Lanes> sum;
      joint_matrix_fill(group, a, 2), joint_matrix_fill(group, b, 3), joint_matrix_fill(group, sum, 1);
      joint_matrix_mad(group, sum, a, b, sum);
      auto out = address_space_cast<access::address_space::global_space, access::decorated::no>(cells);
-     joint_matrix_store(group, sum, out, 16, layout::row_major);
+     joint_matrix_store(group, sum, out, Lanes, layout::row_major);
    }).wait();
-  CHECK(cells[0] == 97 && cells[127] == 97);
+  CHECK(cells[0] == 97 && cells[8 * Lanes - 1] == 97);
   free(cells, q);
 }
 
@@ -332,7 +332,11 @@ bool try_out(queue &q, aspect claimed) {
   case aspect::ext_oneapi_virtual_functions: virtual_function(q); break;
   case aspect::ext_oneapi_async_memory_alloc: asynchronous_memory(q); break;
   case aspect::ext_intel_esimd: explicit_simd(q); break;
-  case aspect::ext_intel_matrix: matrix_product(q); break;
+  case aspect::ext_intel_matrix: {
+    auto shapes = q.get_device().get_info<ex::info::device::matrix_combinations>();
+    shapes.at(0).nsize == 8 ? matrix_product<8>(q) : matrix_product<16>(q);
+    break;
+  }
   default: return false;
   }
   return true;
