@@ -1,6 +1,8 @@
 //! Each kernel in `tests/kernel-bugs` has a bug that the check of its file's name must find, and a
 //! corrected twin about which no check may speak.
 
+use crate::memory::passes;
+use crate::sycl_corpus;
 use crate::tools::{self, Found, Ran, ok, trial};
 use libtest_mimic::Trial;
 use serde_json::Value;
@@ -22,7 +24,22 @@ pub fn trials() -> Vec<Trial> {
         .map(|(check, level)| {
             trial(format!("kernel_bugs::{check}{level}"), move || run(check, level))
         })
+        .chain([trial("kernel_bugs::sycl", in_sycl)])
         .collect()
+}
+
+fn in_sycl() -> Found<()> {
+    let (program, checks) = (sycl_corpus::build("bugs", "kernels")?, CHECKS.join(","));
+    for (case, words) in [
+        ("vector-copy", "error: misaligned read of 16 bytes"),
+        ("shuffle", "error: only part of a sub-group reaches its shuffle"),
+    ] {
+        let run = || program.under_zesim(["exec", "--check", &checks]);
+        passes(run().args([case, "good"]));
+        let Ran { code, stderr, .. } = tools::run(run().args([case, "bad"]));
+        assert!(code != Some(0) && stderr.contains(words), "{stderr}");
+    }
+    Ok(())
 }
 
 fn source(name: &str) -> PathBuf {
@@ -78,7 +95,7 @@ fn is_found(bug: &Bug, check: &str, ran: &Ran, reports: &[Value]) -> bool {
             && report["severity"] == *bug.severity
             && message.contains(&bug.text)
     };
-    reports.iter().any(fits) && ran.code == Some(i32::from(bug.severity == "error"))
+    reports.iter().any(fits) && ran.code.map(|code| code != 0) == Some(bug.severity == "error")
 }
 
 fn run(check: &str, level: &str) -> Found<()> {

@@ -97,7 +97,8 @@ fn program(name: &'static str, options: &[&str], case: &str) -> Found<Command> {
     if !built.contains(&name) {
         // Renamed into place, since another process may be running the last build.
         let fresh = binary.with_extension(std::process::id().to_string());
-        gcc.args(["-g", "-Wall", "-pthread"]).arg(source(&format!("{name}.c")));
+        // Binding a symbol lazily would overflow the small stack that a signal handler is given.
+        gcc.args(["-g", "-Wall", "-pthread", "-Wl,-z,now"]).arg(source(&format!("{name}.c")));
         tools::ok(gcc.args(["-lze_loader", "-o"]).arg(&fresh));
         fs::rename(&fresh, &binary).unwrap();
         let text = fs::read_to_string(source("kernels.spvasm")).unwrap();
@@ -190,6 +191,7 @@ fn sycl() -> Found<()> {
     let bugs = [
         ("host", "error: the host reads device memory"),
         ("leak", "error: leak of 4 bytes in 1 device allocation"),
+        ("leak-host", "error: leak of 8 bytes in 1 host allocation"),
     ];
     for adapter in ["v1", "v2"] {
         let run = || program.under_zesim(["exec", "--adapter", adapter].iter().chain(&CHECKS));

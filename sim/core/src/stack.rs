@@ -4,7 +4,9 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ffi::{CStr, c_char};
+use std::fs::File;
 use std::hash::{Hash, Hasher};
+use std::os::unix::fs::FileExt;
 use std::sync::{Arc, LazyLock, OnceLock};
 use zesim_control::finding::Place;
 
@@ -46,6 +48,8 @@ struct Frame {
     file: String,
     offset: usize,
     exported_name: String,
+    /// The imported function that the program calls here.
+    callee: String,
     owner: Owner,
 }
 
@@ -126,9 +130,17 @@ impl Stack {
     }
 
     pub fn caller(&self) -> Caller<'_> {
-        let below = self.0.frames.iter().take_while(|frame| frame.owner != Owner::Program);
-        let entry = below.filter(|frame| frame.owner == Owner::Runtime).last();
-        entry.map_or(Caller::Program, |frame| Caller::Runtime(&frame.exported_name))
+        let frames = &self.0.frames;
+        let caller = frames.iter().position(|frame| frame.owner == Owner::Program);
+        let (below, above) = frames.split_at(caller.unwrap_or(frames.len()));
+        match (below.iter().rfind(|frame| frame.owner == Owner::Runtime), above.first()) {
+            (None, _) => Caller::Program,
+            // An exported function that ends in a jump leaves no frame, as `malloc_host` does.
+            (Some(entry), Some(caller)) if entry.exported_name.is_empty() => {
+                Caller::Runtime(&caller.callee)
+            }
+            (Some(entry), _) => Caller::Runtime(&entry.exported_name),
+        }
     }
 
     /// The names of the binaries that it passes through, without their folders.
@@ -190,7 +202,9 @@ impl Frame {
             () => Owner::Program,
         };
         let offset = address - info.dli_fbase as usize;
-        Self { address, offset, exported_name: text(info.dli_sname), file, owner }
+        let callee = (owner == Owner::Program).then(|| imported_callee(address)).flatten();
+        let callee = callee.map(|callee| text(describe(callee).dli_sname)).unwrap_or_default();
+        Self { address, offset, exported_name: text(info.dli_sname), callee, file, owner }
     }
 
     /// One for each inlined call, apart from those in a library's headers.
@@ -218,6 +232,31 @@ impl Frame {
         });
         places
     }
+}
+
+/// Where the call before a return address leads, if it goes through the dynamic linker's table.
+fn imported_callee(return_address: usize) -> Option<usize> {
+    // The bytes may be misread, and a file makes a wild address an error instead of a fault.
+    let memory = File::open("/proc/self/mem").ok()?;
+    let read = |address: usize, bytes: &mut [u8]| memory.read_exact_at(bytes, address as u64).ok();
+    let relative_to =
+        |end: usize, distance| end.wrapping_add_signed(i32::from_le_bytes(distance) as isize);
+    let (mut call, mut stub, mut slot) = ([0; 6], [0; 11], [0; 8]);
+    read(return_address.checked_sub(call.len())?, &mut call)?;
+    let [first, second, distance @ ..] = call;
+    let mut target = relative_to(return_address, distance);
+    match [first, second] {
+        [0xff, 0x15] => {}
+        // A stub jumps through the table, perhaps after `endbr64` and `bnd`.
+        [_, 0xe8] => {
+            read(target, &mut stub)?;
+            let jump = [0, 4, 5].into_iter().find(|&at| stub[at..].starts_with(&[0xff, 0x25]))?;
+            target = relative_to(target + jump + 6, *stub[jump + 2..].first_chunk()?);
+        }
+        _ => return None,
+    }
+    read(target, &mut slot)?;
+    Some(usize::from_le_bytes(slot))
 }
 
 fn describe(address: usize) -> libc::Dl_info {

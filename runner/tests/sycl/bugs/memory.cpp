@@ -33,6 +33,10 @@ int main(int, char **argv) {
     ex::free_virtual_mem(range, page, q.get_context());
   } else if (name == "host" && bad) {
     got = *result;  // host
+  } else if (name == "leak-host") {
+    int *pinned = sycl::malloc_host<int>(2, q);  // leak-host
+    q.copy(result, pinned, 1).wait();
+    got = *pinned;
   } else {
     q.copy(result, &got, 1).wait();
   }

@@ -130,4 +130,6 @@ pub struct Decoded {
     pub(super) pointed_to: Vec<Id>,
     /// Where each `OpName` is.
     pub(super) names: FxHashMap<Id, usize>,
+    /// Whether it comes from SYCL or other C++, and not from OpenCL C alone.
+    pub(crate) is_from_cpp: bool,
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::mem::take;
 
 use rustc_hash::FxHashMap;
-use spirv::{AddressingModel, LinkageType, Op};
+use spirv::{AddressingModel, LinkageType, Op, SourceLanguage};
 
 use super::audit;
 use super::instruction::{Id, Instruction};
@@ -64,10 +64,14 @@ impl Decoded {
     /// Returns false for an instruction that we lack.
     fn declare(&mut self, instruction: Instruction<'_>) -> Result<bool> {
         match instruction.op {
+            Op::Source => {
+                let language = SourceLanguage::from_u32(instruction.word(0)?);
+                self.is_from_cpp |=
+                    matches!(language, Some(SourceLanguage::OpenCL_CPP | SourceLanguage::SYCL));
+            }
             Op::Nop
             | Op::Capability
             | Op::Extension
-            | Op::Source
             | Op::SourceContinued
             | Op::SourceExtension
             | Op::ModuleProcessed

@@ -153,6 +153,10 @@ impl Lowerer<'_, '_> {
                             self.check_broadcast(source, members);
                             self.broadcast(scope, &value.components, source)
                         }
+                        // OpenCL C may read from an absent work-item and drop the result. SYCL may not.
+                        _ if scope == Scope::SubGroup && self.module.is_from_cpp => {
+                            self.exchange(&value.components, source)
+                        }
                         _ => self.read_from(scope, &value.components, source),
                     })
                 }
@@ -254,6 +258,12 @@ impl Lowerer<'_, '_> {
             self.builder.select(is_member, other, value)
         };
         values.iter().map(read).collect()
+    }
+
+    /// A shuffle that every lane which it names must have come to.
+    fn exchange(&mut self, values: &[Value], source: Value) -> Components {
+        self.check_shuffle(source);
+        self.read_from(Scope::SubGroup, values, source)
     }
 
     /// All lanes name the same member, so all get the same value.
@@ -375,7 +385,7 @@ impl Lowerer<'_, '_> {
             if inputs.op == Op::SubgroupShuffleXorINTEL {
                 source = self.builder.bxor(lane, source);
             }
-            return Ok(self.read_from(Scope::SubGroup, &first.components, source));
+            return Ok(self.exchange(&first.components, source));
         }
         // The two operands are one row of twice the sub-group's size.
         let size = u64::from(self.shared.variant.sub_group_size);
@@ -390,13 +400,9 @@ impl Lowerer<'_, '_> {
         };
         let source = self.builder.band_imm(position, size - 1);
         if first.components == second.components {
-            return Ok(self.read_from(Scope::SubGroup, &first.components, source));
+            return Ok(self.exchange(&first.components, source));
         }
-        let both = self.read_from(
-            Scope::SubGroup,
-            &[&first.components[..], &second.components].concat(),
-            source,
-        );
+        let both = self.exchange(&[&first.components[..], &second.components].concat(), source);
         let (low, high) = both.split_at(first.components.len());
         let is_low = self.builder.icmp_imm(IntCC::UnsignedLessThan, position, size);
         Ok(low

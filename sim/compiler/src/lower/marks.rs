@@ -6,7 +6,7 @@ use zesim_contract::{Action, Barrier, Misuse, Object, Probe, Site, Space, UnsetV
 use zesim_control::Check;
 
 use super::lowerer::Lowerer;
-use crate::ir::{IntCC, Mirror, Op, Type, Value};
+use crate::ir::{Binary, IntCC, Mirror, Op, Type, Value};
 
 /// Each start of a variable's life fills its mirror, word by word.
 const MIRRORED_BYTES: u64 = 1024;
@@ -30,6 +30,20 @@ impl Lowerer<'_, '_> {
             let present = self.builder.present(self.shared.variant.lanes());
             let is_partial = self.builder.compare(IntCC::NotEqual, active, present);
             self.probe_if(is_partial, Probe::Misuse(Misuse::PartialSubGroup(what)), &[]);
+        }
+    }
+
+    /// A `source` outside the sub-group is allowed: shifts name one at their edge.
+    pub(super) fn check_shuffle(&mut self, source: Value) {
+        if self.checks(Check::Usage) {
+            let active = self.builder.emit(Op::Mask, Type::I64, &[]);
+            let present = self.builder.present(self.shared.variant.lanes());
+            let absent = self.builder.band_not(present, active);
+            let from_source = self.builder.binary(Binary::ShrU, absent, source);
+            let (is_absent, no) = (self.builder.band_imm(from_source, 1), self.word(0));
+            let is_lane = self.builder.icmp_imm(IntCC::UnsignedLessThan, source, 64);
+            let is_absent = self.builder.select(is_lane, is_absent, no);
+            self.probe_if(is_absent, Probe::Misuse(Misuse::PartialSubGroup("shuffle")), &[]);
         }
     }
 

@@ -94,7 +94,7 @@ impl Lowerer<'_, '_> {
         let object = Object { space: Space::Private, size: content.size, name };
         let copy = self.new_variable(passed.ty, object, alignment.next_power_of_two())?;
         let size = self.word(content.size);
-        self.copy(&copy, &passed, size, Manner::default());
+        self.copy(&copy, &passed, size, [Manner::default(); 2]);
         self.variables[index].written = false;
         self.variables[index].source = match &passed.origin {
             Some(origin) if origin.space == Some(Space::Argument) => Source::Host,

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use crate::ir::Type::{I32, I64};
 use smallvec::smallvec;
-use spirv::{MemorySemantics, Op, StorageClass};
+use spirv::{MemoryAccess, MemorySemantics, Op, StorageClass};
 
 use super::access::Manner;
 use super::inputs::Inputs;
@@ -32,7 +32,14 @@ impl Lowerer<'_, '_> {
                 } else {
                     self.integer_input(inputs, 2)?
                 };
-                self.copy(&to, &from, size, Manner::default());
+                let operands = if inputs.op == Op::CopyMemory { 2 } else { 3 };
+                let (for_target, rest) = self.claimed_alignment(inputs, operands)?;
+                let for_source = match rest < inputs.len() {
+                    true => self.claimed_alignment(inputs, rest)?.0,
+                    false => for_target,
+                };
+                let manners = [self.copying(&to, for_target), self.copying(&from, for_source)];
+                self.copy(&to, &from, size, manners);
             }
             Op::GenericPtrMemSemantics => {
                 let pointer = self.pointer_input(inputs, 0)?;
@@ -53,21 +60,51 @@ impl Lowerer<'_, '_> {
         Ok(pointee.size)
     }
 
+    /// What the memory operands at `index` claim, and where they end.
+    fn claimed_alignment(&mut self, inputs: &Inputs, index: usize) -> Result<(u32, usize)> {
+        if index >= inputs.len() {
+            return Ok((0, index));
+        }
+        let mask = MemoryAccess::from_bits_retain(self.literal_input(inputs, index)?);
+        let alignment = match mask.contains(MemoryAccess::ALIGNED) {
+            true => self.literal_input(inputs, index + 1)?,
+            false => 0,
+        };
+        let bare =
+            MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
+        Ok((alignment, index + 1 + mask.difference(bare).bits().count_ones() as usize))
+    }
+
+    /// Only a place that the program chose is held to its claim, and only as far as a GPU cares.
+    /// `memset` arrives as a copy from a constant, for which it claims its target's alignment.
+    fn copying(&self, pointer: &Pointer, alignment: u32) -> Manner {
+        match self.space(pointer) {
+            Some(Space::Constant | Space::Argument | Space::Private) => Manner::default(),
+            _ => Manner::aligned(alignment.min(16).into()),
+        }
+    }
+
     /// The two ranges may overlap.
-    pub(super) fn copy(&mut self, to: &Pointer, from: &Pointer, size: Value, manner: Manner) {
+    pub(super) fn copy(
+        &mut self,
+        to: &Pointer,
+        from: &Pointer,
+        size: Value,
+        [writing, reading]: [Manner; 2],
+    ) {
         let Some(bytes) = self.known(size).filter(|&bytes| bytes <= SMALL_BYTES) else {
             self.note_use(from, None, false);
             self.note_use(to, None, true);
-            let read = self.describe(from, size, AccessKind::Read, manner);
-            let write = self.describe(to, size, AccessKind::Write, manner);
+            let read = self.describe(from, size, AccessKind::Read, reading);
+            let write = self.describe(to, size, AccessKind::Write, writing);
             if self.fills_variable(to, from, size) {
                 return self.copy_words([write, to.address], [read, from.address], size);
             }
             self.service(Action::Copy, &[read, write, to.address, from.address, size]);
             return;
         };
-        let source = self.open(from, bytes, AccessKind::Read, manner);
-        let target = self.open(to, bytes, AccessKind::Write, manner);
+        let source = self.open(from, bytes, AccessKind::Read, reading);
+        let target = self.open(to, bytes, AccessKind::Write, writing);
         let pieces = self.register_pieces(to, bytes).or_else(|| self.register_pieces(from, bytes));
         let pieces = pieces.unwrap_or_else(|| cover(0, bytes).collect());
         let values: Components =
@@ -139,7 +176,7 @@ impl Lowerer<'_, '_> {
         let strided = self.builder.imul(dense, stride);
         let to = self.element(to, if to_local { dense } else { strided }, 1);
         let from = self.element(from, if to_local { strided } else { dense }, 1);
-        self.copy(&to, &from, size, Manner { is_asynchronous: true, ..Manner::default() });
+        self.copy(&to, &from, size, [Manner { is_asynchronous: true, ..Manner::default() }; 2]);
         let next = self.builder.iadd_imm(index, 1);
         self.builder.jump(test, &[next]);
         self.builder.switch_to_block(done);

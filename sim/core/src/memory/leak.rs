@@ -56,7 +56,7 @@ fn is_the_programs(made: &Stack) -> bool {
     // Many functions have an allocator among their parameters or template arguments.
     let name = name.split(['(', '<']).next().unwrap_or_default();
     let name = name.rsplit("::").next().unwrap_or_default().to_lowercase();
-    let asks = ["malloc", "aligned_alloc", "alignedalloc", "reserve_virtual_mem"];
+    let asks = ["malloc", "aligned_alloc", "alignedalloc", "pitched_alloc", "reserve_virtual_mem"];
     asks.iter().any(|start| name.starts_with(start))
         || name.starts_with("omp_") && name.contains("alloc")
         || name == "async_malloc"
