@@ -1,5 +1,6 @@
 //! Where an image's texels lie, and sampling among them.
 
+use crate::channel::Number;
 use crate::format::{Format, Texel};
 use crate::sampler::{Sampler, Tap};
 
@@ -32,6 +33,16 @@ pub struct Image {
 pub enum Coordinates {
     Integers([i32; 3]),
     Reals([f32; 3]),
+}
+
+/// The steps of a weight that blends integers, and of the product of three.
+const STEPS: i64 = 256;
+const WHOLE: i64 = STEPS.pow(3);
+
+/// Such weights multiply and add up exactly, so equal texels blend to their value and not one less.
+fn in_steps([(first, _), (second, weight)]: [Tap; 2]) -> [Tap; 2] {
+    let weight = (weight * STEPS as f32).round() / STEPS as f32;
+    [(first, 1.0 - weight), (second, weight)]
 }
 
 impl Shape {
@@ -75,10 +86,12 @@ impl Image {
         at: Coordinates,
         mut load: impl FnMut(u64) -> u128,
     ) -> Texel {
-        let is_linear = sampler.is_linear && !self.format.number.is_integer();
-        let [across, down, through] =
-            [0, 1, 2].map(|axis| self.taps(Sampler { is_linear, ..sampler }, at, axis));
-        let mut sum = [0.0; 4];
+        let number = self.format.number;
+        let [across, down, through] = [0, 1, 2].map(|axis| {
+            let taps = self.taps(sampler, at, axis);
+            if number.is_integer() { in_steps(taps) } else { taps }
+        });
+        let (mut reals, mut integers) = ([0.0; 4], [0_i64; 4]);
         for corner in 0..8 {
             let [(x, wx), (y, wy), (z, wz)] =
                 [across[corner & 1], down[corner >> 1 & 1], through[corner >> 2]];
@@ -93,10 +106,21 @@ impl Image {
             if weight == 1.0 {
                 return texel;
             }
-            (0..4)
-                .for_each(|component| sum[component] += weight * f32::from_bits(texel[component]));
+            let share = (weight * WHOLE as f32) as i64;
+            for (component, bits) in texel.into_iter().enumerate() {
+                match number {
+                    Number::Unsigned => integers[component] += share * i64::from(bits),
+                    Number::Signed => integers[component] += share * i64::from(bits as i32),
+                    _ => reals[component] += weight * f32::from_bits(bits),
+                }
+            }
         }
-        sum.map(f32::to_bits)
+        // OpenCL leaves a blend of integers undefined. Intel's GPUs round it down.
+        if number.is_integer() {
+            integers.map(|sum| sum.div_euclid(WHOLE) as u32)
+        } else {
+            reals.map(f32::to_bits)
+        }
     }
 
     fn taps(&self, sampler: Sampler, at: Coordinates, axis: usize) -> [Tap; 2] {
@@ -115,7 +139,7 @@ impl Image {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Addressing, Number, Swizzle};
+    use crate::{Addressing, Swizzle};
     use rstest::rstest;
 
     /// Each texel of a 4 by 3 by 2 image holds x + 10 y + 100 z.
@@ -142,5 +166,31 @@ mod tests {
         let load = |offset| (offset as f32 / 4.0).to_bits().into();
         let texel = image.sample(sampler, Coordinates::Reals(at), load);
         assert_eq!(texel.map(f32::from_bits), [expected, 0.0, 0.0, 1.0]);
+    }
+
+    /// The left texels of a 2 by 2 by 2 image hold one value, and the right ones another.
+    #[rstest]
+    #[case(Number::Unsigned, [10, 13], 1.0, 11)]
+    #[case(Number::Unsigned, [0, 100], 1.25, 75)]
+    #[case(Number::Signed, [-10, -13], 1.0, -12)]
+    #[case(Number::Signed, [i32::MIN, i32::MAX], 1.0, -1)]
+    #[case(Number::Unsigned, [-1, -1], 0.8, -1)]
+    #[case(Number::Unsigned, [1, 1], 1.1, 1)]
+    fn a_blend_of_integers_is_rounded_down(
+        #[case] number: Number,
+        #[case] values: [i32; 2],
+        #[case] x: f32,
+        #[case] expected: i32,
+    ) {
+        let swizzle = [0, 1, 2, 3].map(Swizzle::Channel);
+        let format = Format { widths: &[32], number, swizzle, is_srgb: false };
+        let (shape, size, pitches) = (Shape::Volume, [2; 3], [8, 16]);
+        let image =
+            Image { address: 0, format, shape, size, pitches, sampler: None, is_mipmap: false };
+        let sampler =
+            Sampler { addressing: Addressing::Edge, is_linear: true, is_normalised: false };
+        let load = |offset| (values[offset as usize / 4 % 2] as u32).into();
+        let texel = image.sample(sampler, Coordinates::Reals([x, 0.7, 1.2]), load);
+        assert_eq!(texel, [expected as u32, 0, 0, 1]);
     }
 }
