@@ -70,7 +70,8 @@ impl Number {
 fn narrow_float(value: f32, fraction: u32) -> u32 {
     let infinity = 31 << fraction;
     if value.is_nan() || value == f32::INFINITY {
-        return infinity | u32::from(value.is_nan());
+        // As in a half, a NaN becomes quiet and keeps the start of its payload.
+        return u32::from(f16::from_f32(value).to_bits() & 0x7fff) >> (10 - fraction);
     }
     let value = value.max(0.0).abs();
     let exponent = ((value.to_bits() >> 23) as i32 - 127).clamp(-14, 16);
@@ -107,6 +108,8 @@ mod tests {
     #[case(Float, 11, 1.5, 15 << 6 | 32)]
     #[case(Float, 11, 1e30, 30 << 6 | 63)]
     #[case(Float, 10, -1.0, 0)]
+    #[case(Float, 10, f32::INFINITY, 31 << 5)]
+    #[case(Float, 11, f32::from_bits(0xff80_0001), 31 << 6 | 32)]
     fn reals_round_and_saturate(
         #[case] number: Number,
         #[case] width: u32,
@@ -134,9 +137,9 @@ mod tests {
     ) {
         for bits in 0..=largest(width) {
             let value = number.decode(bits, width);
-            if number != Float || !f32::from_bits(value).is_nan() {
-                assert_eq!(number.encode(value, width), bits);
-            }
+            let is_nan = number == Float && f32::from_bits(value).is_nan();
+            let quiet = u32::from(is_nan) << (width.min(15) - 6);
+            assert_eq!(number.encode(value, width), bits | quiet);
         }
     }
 
