@@ -35,6 +35,17 @@ pub(super) fn advise(advice: i32, address: usize, size: usize) -> bool {
     })
 }
 
+/// How many writable addresses the process may have, touched or not: `ulimit -d` and `-v`.
+pub(super) fn address_limit() -> usize {
+    let [data, all] = [libc::RLIMIT_DATA, libc::RLIMIT_AS].map(|resource| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: the call writes only `limit`.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        limit.rlim_cur
+    });
+    data.min(all) as usize
+}
+
 /// The run of mappings around an address that can all be read, and whether all can be written.
 pub(super) fn mapped_around(address: usize) -> Option<(Range<usize>, bool)> {
     let maps = std::fs::read("/proc/self/maps").ok()?;

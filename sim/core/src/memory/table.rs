@@ -4,17 +4,20 @@ use super::allocation::{AllocationInfo, Atomics, Source};
 use super::block::Block;
 use super::file::Extent;
 use super::mappings::Mappings;
+use super::os;
 use super::protection::Protection;
 use crate::hardware::Charge;
 use crate::stack::Stack;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 // Freed allocations keep their addresses within these bounds, so that a later use is recognised.
 const QUARANTINE_COUNT: usize = 1024;
 const QUARANTINE_RESIDENT: usize = 16 << 20;
-const QUARANTINE_ADDRESS_SPACE: usize = 16 << 30;
+/// These addresses count towards a limit on the process, most of which is the program's to use.
+static QUARANTINE_ADDRESS_SPACE: LazyLock<usize> =
+    LazyLock::new(|| (os::address_limit() / 8).min(16 << 30));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
@@ -160,6 +163,6 @@ impl Table {
     fn quarantine_is_overfull(&self) -> bool {
         self.quarantine.len() > QUARANTINE_COUNT
             || self.quarantined_resident > QUARANTINE_RESIDENT
-            || self.quarantined_address_space > QUARANTINE_ADDRESS_SPACE
+            || self.quarantined_address_space > *QUARANTINE_ADDRESS_SPACE
     }
 }

@@ -129,3 +129,19 @@ fn a_free_policy_covers_waiting_work(#[case] freePolicy: u32, #[case] expected: 
     assert_eq!(call!(zeCommandListHostSynchronize(list, FOREVER)), expected);
     assert_eq!(type_of(gpu, words.0), ZE_MEMORY_TYPE_UNKNOWN);
 }
+
+#[rstest]
+fn freed_memory_does_not_use_up_a_limit_on_the_process(
+    #[values(libc::RLIMIT_DATA, libc::RLIMIT_AS)] resource: libc::__rlimit_resource_t,
+) {
+    isolated::with(&[], || {
+        let limit = libc::rlimit { rlim_cur: 4 << 30, rlim_max: 4 << 30 };
+        // SAFETY: the call only reads `limit`.
+        assert_eq!(unsafe { libc::setrlimit(resource, &limit) }, 0);
+        let gpu = Gpu::new();
+        for size in [64 << 20; 100].into_iter().chain([2 << 30; 3]) {
+            let memory = get!(zeMemAllocHost(gpu.context, &Default::default(), size, 0));
+            ok!(zeMemFree(gpu.context, memory));
+        }
+    });
+}
