@@ -81,6 +81,16 @@ fn a_program_from_a_static_library_becomes_plain_calls() {
 }
 
 #[test]
+fn a_second_bug_of_the_driver_does_not_take_the_place_of_the_first() {
+    let steps = "- create: {name: lib, inputs: [{file: export-fn-with-kernel.spvasm, flags: -library-compilation}]}\n\
+                 - program: {name: app, inputs: [kernel-a.spvasm]}\n\
+                 - {global_pointer: {module: lib, name: nothing}, expect: {result: INVALID_GLOBAL_NAME}}\n";
+    let (case, _) = reduce(steps, "wrong-global-error --quirk pseudo-kernel-listed");
+    let keys: Vec<_> = case.steps.iter().map(|step| step.action.key()).collect();
+    assert_eq!(keys, ["create", "global_pointer"]);
+}
+
+#[test]
 fn a_case_that_passes_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(

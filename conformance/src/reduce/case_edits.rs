@@ -3,7 +3,7 @@
 use super::launch_edits;
 use super::workspace::Workspace;
 use crate::Case;
-use crate::case::{Action, Code, Create, Expect, Input, Step};
+use crate::case::{Action, Code, Create, Expect, Input, Kernel, Launch, Step};
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -11,8 +11,9 @@ use std::ops::Range;
 #[derive(Clone, Copy)]
 pub struct CaseEdit(fn(&mut Case, &mut dyn FnMut() -> bool));
 
-pub const CASE_EDITS: [(&str, CaseEdit); 9] = [
+pub const CASE_EDITS: [(&str, CaseEdit); 10] = [
     ("steps", CaseEdit(steps)),
+    ("launches", CaseEdit(launches)),
     ("work-items", CaseEdit(launch_edits::work_items)),
     ("buffers", CaseEdit(launch_edits::buffers)),
     ("the ends of buffers", CaseEdit(launch_edits::buffer_tails)),
@@ -55,6 +56,18 @@ fn steps(case: &mut Case, drops: &mut dyn FnMut() -> bool) {
     let last = case.steps.pop();
     case.steps.retain(|_| !drops());
     case.steps.extend(last);
+}
+
+/// A look-up of the kernel may fail in the same way, and leaves its code free to shrink.
+fn launches(case: &mut Case, drops: &mut dyn FnMut() -> bool) {
+    for step in &mut case.steps {
+        if let Action::Launch(Launch { module: Some(module), kernel, .. }) = &step.action
+            && drops()
+        {
+            let (module, name) = (module.clone(), kernel.clone());
+            step.action = Action::Kernel(Kernel { module, name, ..Kernel::default() });
+        }
+    }
 }
 
 fn expectations(case: &mut Case, drops: &mut dyn FnMut() -> bool) {

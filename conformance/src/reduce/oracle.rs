@@ -3,7 +3,7 @@
 use super::control::{self, last_launch};
 use super::job::Reduction;
 use super::patience::{self, MOST_TRIES, SAMPLES};
-use super::preparation::{end_at, launch_on_module, settle_expectations};
+use super::preparation::{end_at, launch_on_module, settle_expectations, without_model};
 use super::reproducer::Setting;
 use super::symptom::Symptom;
 use super::workspace::{Workspace, is_plain_call};
@@ -80,7 +80,10 @@ impl<'a> Oracle<'a> {
             bail!("{} does not fail in the same way twice", original.path.display());
         }
         if !case.steps.iter().all(|step| is_plain_call(&step.action)) {
-            case = oracle.as_plain_calls(&case, workspace)?.unwrap_or(case);
+            case = match without_model(&case) {
+                Some(plain) if oracle.failure(&workspace.save(&plain)?)?.is_some() => plain,
+                _ => oracle.as_plain_calls(&workspace.save(&case)?, workspace)?.unwrap_or(case),
+            };
         }
         match control::vet(&oracle.simulator, &case, mode, workspace)? {
             Ok(vetted) => (case, oracle.is_controlled) = (vetted, true),
@@ -125,14 +128,20 @@ impl<'a> Oracle<'a> {
         let mut plain = case.clone();
         plain.steps = calls.steps;
 
-        let Some(symptom) = Symptom::of(&self.target.run(&workspace.save(&plain)?, self.mode)?)
-        else {
-            workspace.save(case)?;
-            return Ok(None);
-        };
-        end_at(&mut plain, symptom.step);
-        self.symptom = symptom;
-        workspace.save(&plain).map(Some)
+        // A recording also expects each module's kernels, in which a driver may have another bug.
+        let mut unlisted = plain.clone();
+        unlisted.steps.iter_mut().for_each(|step| step.expect.kernels = None);
+        for mut plain in [unlisted, plain] {
+            if let Some(symptom) =
+                Symptom::of(&self.target.run(&workspace.save(&plain)?, self.mode)?)
+            {
+                end_at(&mut plain, symptom.step);
+                self.symptom = symptom;
+                return workspace.save(&plain).map(Some);
+            }
+        }
+        workspace.save(case)?;
+        Ok(None)
     }
 
     /// The case as it is to be kept, if it still shows the failure.

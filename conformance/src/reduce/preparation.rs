@@ -1,5 +1,6 @@
 //! Makes a case fit for reducing.
 
+use super::workspace::is_plain_call;
 use crate::Case;
 use crate::case::{Action, Code, Expect, Step};
 
@@ -24,6 +25,17 @@ pub fn end_at(case: &mut Case, failing: usize) {
     if let Some(last) = case.steps.last_mut().filter(|last| last.expect == Expect::default()) {
         last.expect.result = Some(Code::SUCCESS.into());
     }
+}
+
+/// The case without the steps of the runtime's model, unless it ends in one of them.
+pub fn without_model(case: &Case) -> Option<Case> {
+    let is_plain = |step: &Step| match &step.action {
+        Action::Launch(launch) => launch.program.is_none(),
+        action => is_plain_call(action),
+    };
+    let mut plain = case.steps.last().is_some_and(is_plain).then(|| case.clone())?;
+    plain.steps.retain(is_plain);
+    Case::parse(&plain.to_yaml(), &plain.path).is_ok().then_some(plain)
 }
 
 /// A launch from a program, as a launch from the last module in `calls` that has its kernel.

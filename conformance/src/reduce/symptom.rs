@@ -51,7 +51,7 @@ impl Symptom {
             step: failure.step,
             subject: failure.subject.clone(),
             differences: one_sided.map(|item| (actual.contains(item), item.clone())).collect(),
-            cause: cause.replace(|c: char| c.is_ascii_digit(), ""),
+            cause: without_numbers(cause),
         }
     }
 
@@ -69,5 +69,25 @@ impl Symptom {
 
     pub fn subject(&self) -> &str {
         &self.subject
+    }
+}
+
+/// Addresses change from run to run, and offsets and ids with every edit.
+fn without_numbers(line: &str) -> String {
+    let parts = line.split("0x").enumerate().map(|(index, part)| match index {
+        0 => part,
+        _ => part.trim_start_matches(|c: char| c.is_ascii_hexdigit()),
+    });
+    parts.collect::<String>().replace(|c: char| c.is_ascii_digit(), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_numbers;
+
+    #[test]
+    fn addresses_and_offsets_do_not_tell_causes_apart() {
+        let line = "Module <0x55a39efbbc90>: symbol <face> at offset 364";
+        assert_eq!(without_numbers(line), "Module <>: symbol <face> at offset ");
     }
 }
