@@ -16,7 +16,14 @@ pub struct Span {
 }
 
 impl Span {
+    /// Lets it last a tick of the coarsest GPU timer, since no command on a GPU ends as it begins.
     pub(crate) fn since(start: u64) -> Self {
-        Self { start, end: now().max(start + 1) }
+        const TICK: u64 = 84;
+        loop {
+            let end = now();
+            if end >= start + TICK {
+                return Self { start, end };
+            }
+        }
     }
 }

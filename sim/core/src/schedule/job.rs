@@ -45,12 +45,24 @@ pub(crate) enum Rule {
     Barrier,
 }
 
+/// Where the timestamps of a job's signal begin.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Timing {
+    #[default]
+    Own,
+    /// The same, and it is one of the jobs that the next `Whole` stands for.
+    Part,
+    /// With the first of those.
+    Whole,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Job {
     pub waits: Vec<Arc<Signal>>,
     pub work: Work,
     pub signal: Option<Arc<Signal>>,
     pub rule: Rule,
+    pub timing: Timing,
     /// Where the program appended it, if a check needs to know.
     pub origin: Option<Stack>,
     /// Which execution of a regular list it belongs to.
@@ -60,6 +72,14 @@ pub(crate) struct Job {
 }
 
 impl Job {
+    /// Has the signal of the last job time them all.
+    pub fn time_as_one(jobs: &mut [Self]) {
+        if let Some((last, parts)) = jobs.split_last_mut() {
+            parts.iter_mut().for_each(|job| job.timing = Timing::Part);
+            last.timing = Timing::Whole;
+        }
+    }
+
     pub fn task(&self) -> Option<&Arc<dyn Task>> {
         if let Work::Task(task) = &self.work { Some(task) } else { None }
     }

@@ -312,6 +312,7 @@ impl State {
         let entry = stream.entries.pop_front().expect("only a stream's first job finishes");
         (stream.status, stream.failure) = (Status::Idle, result.clone().err());
         self.unfinished.remove(&entry.serial);
+        let result = stream.timed(entry.job.timing, result);
         let clock = self.ledger.as_mut().map(|it| account(it, &mut stream.floor, &entry, trace));
         if let Some(signal) = &entry.job.signal {
             signal.state().promises -= 1;

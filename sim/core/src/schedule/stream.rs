@@ -1,8 +1,9 @@
 //! The jobs of one queue.
 
-use super::job::{Job, Rule};
+use super::job::{Job, Rule, Timing};
 use super::signal::{Failure, Outcome, Polls};
 use crate::order::{Clock, Record, first_id};
+use crate::time::Span;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
@@ -47,6 +48,8 @@ pub(super) struct Stream {
     pub failure: Option<Arc<Failure>>,
     /// What every later job is ordered after.
     pub floor: Clock,
+    /// When the first job with `Timing::Part` since the last `Whole` began.
+    pub parts_began: Option<u64>,
     pub polls: Polls,
     pub closed: bool,
 }
@@ -61,9 +64,23 @@ impl Stream {
             woken_by: None,
             failure: None,
             floor: Clock::default(),
+            parts_began: None,
             polls: Polls::default(),
             closed: false,
         }
+    }
+
+    /// What the signal of a job that has just ended shows.
+    pub fn timed<E>(&mut self, timing: Timing, result: Result<Span, E>) -> Result<Span, E> {
+        let began = match timing {
+            Timing::Own => None,
+            Timing::Part => {
+                self.parts_began = self.parts_began.or(result.as_ref().ok().map(|it| it.start));
+                None
+            }
+            Timing::Whole => self.parts_began.take(),
+        };
+        result.map(|span| Span { start: began.unwrap_or(span.start), ..span })
     }
 
     pub fn has_job_before(&self, serial: u64) -> bool {

@@ -77,6 +77,7 @@ impl Appended {
             waits,
             rule,
             execution,
+            ..Job::default()
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::error::{Result, require};
 use crate::home::Home;
 use crate::lifetime::Lifetime;
 use crate::platform::Platform;
+use crate::schedule::Job;
 use crate::stack::Stack;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -156,6 +157,9 @@ impl ExecutableGraph {
             ends.push(end);
         }
         let last = [waiting(ends), signalling(&ended), Command { signal, ..Command::default() }];
-        first.submit(jobs.into_iter().flatten().chain(last.map(|it| first.job(it))).collect())
+        let mut jobs =
+            Vec::from_iter(jobs.into_iter().flatten().chain(last.map(|it| first.job(it))));
+        Job::time_as_one(&mut jobs);
+        first.submit(jobs)
     }
 }

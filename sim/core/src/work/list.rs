@@ -256,7 +256,10 @@ impl Queue {
             jobs.extend(list.jobs(self)?);
             jobs.extend(self.traits.in_order.then(|| self.job(Command::default())));
         }
-        jobs.extend(signal.is_some().then(|| self.job(Command { signal, ..Command::default() })));
+        if signal.is_some() {
+            jobs.push(self.job(Command { signal, ..Command::default() }));
+            Job::time_as_one(&mut jobs);
+        }
         self.submit(jobs)
     }
 }

@@ -219,3 +219,40 @@ fn a_graph_can_be_drawn_and_tells_of_its_end() {
     ok!(zeGraphDestroyExt(graph));
     assert_eq!(words.read()[..2], [1, 0]);
 }
+
+#[rstest::rstest]
+fn the_event_of_lists_or_a_graph_times_their_commands(#[values(false, true)] is_graph: bool) {
+    let gpu = Gpu::new();
+    let (outer, words, gate) = (gpu.in_order(), gpu.words(), gpu.event());
+    let inner = if is_graph { outer } else { gpu.list() };
+    if is_graph {
+        ok!(zeCommandListBeginGraphCaptureExt(inner, null()));
+    }
+    for index in 0..2 {
+        let to = words.0.cast::<u64>().wrapping_add(index);
+        ok!(zeCommandListAppendWriteGlobalTimestamp(inner, to, NO_EVENT, 0, null()));
+    }
+    let graph = is_graph.then(|| {
+        let recorded = get!(zeCommandListEndGraphCaptureExt(inner, null()));
+        get!(zeGraphInstantiateExt(recorded, null()))
+    });
+    if !is_graph {
+        ok!(zeCommandListClose(inner));
+    }
+    for _ in 0..2 {
+        let done = gpu.event_with(ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP);
+        ok!(zeEventHostReset(gate));
+        match graph {
+            Some(graph) => ok!(zeCommandListAppendGraphExt(outer, graph, null(), done, 1, &gate)),
+            None => {
+                ok!(zeCommandListImmediateAppendCommandListsExp(outer, 1, &inner, done, 1, &gate))
+            }
+        }
+        let opened: u64 = get!(zeDeviceGetGlobalTimestamps(gpu.device, &mut 0));
+        ok!(zeEventHostSignal(gate));
+        ok!(zeEventHostSynchronize(done, FOREVER));
+        let times: ze_kernel_timestamp_result_t = get!(zeEventQueryKernelTimestamp(done));
+        let ([first, last, ..], times) = (words.read(), times.global);
+        assert!([opened, times.kernelStart, first, last, times.kernelEnd].is_sorted());
+    }
+}

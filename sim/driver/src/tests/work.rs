@@ -98,6 +98,21 @@ fn timestamps_share_one_clock() {
 }
 
 #[test]
+fn no_command_ends_in_the_tick_in_which_it_begins() {
+    isolated::with(&[("ZESIM_DEVICE", "pvc")], || {
+        let gpu = Gpu::new();
+        let list = gpu.immediate();
+        for _ in 0..50 {
+            let event = gpu.event_with(ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP);
+            ok!(zeCommandListAppendBarrier(list, event, 0, null()));
+            ok!(zeEventHostSynchronize(event, FOREVER));
+            let times: ze_kernel_timestamp_result_t = get!(zeEventQueryKernelTimestamp(event));
+            assert_ne!(times.global.kernelStart, times.global.kernelEnd);
+        }
+    });
+}
+
+#[test]
 fn a_host_function_runs_in_its_turn() {
     unsafe extern "C" fn double(words: *mut c_void) {
         // SAFETY: it is given live words, which nothing else touches meanwhile.
