@@ -2,7 +2,7 @@
 
 use crate::scene::Scene;
 use crate::sycl_corpus;
-use crate::tools::{self, Found, trial};
+use crate::tools::{self, Found, Ran, trial};
 use libtest_mimic::Trial;
 
 const PROGRAM: &str = "./launches a.spv indirect.spv";
@@ -156,6 +156,16 @@ fn sycl_launches() -> Found<()> {
         0,
         &["4 passed", "\n3\n"],
     );
+    // What a replay cannot make again must not pass for a bug of the program's.
+    for (topic, name, reason) in [
+        ("corpus", "images", "uses a bindless image"),
+        ("bugs", "memory", "reaches virtual memory"),
+    ] {
+        let mut recording = sycl_corpus::build(topic, name)?.under_zesim(options);
+        let Ran { stderr, .. } = tools::run(recording.args(["virtual", "good"]));
+        assert!(stderr.contains(reason), "{stderr}");
+    }
+    scene.says("zesim test . --mode build", 0, &["6 passed"]);
     Ok(())
 }
 

@@ -68,6 +68,9 @@ impl Arithmetic {
         if instruction.op() == AtomicLoad && is_system_scope(module, instruction.operands()[1]) {
             self.obstacle = Some("it may wait for what the host stores");
         }
+        if name.starts_with("ConvertHandleTo") {
+            self.obstacle = Some("it uses a bindless image");
+        }
         let rounds = matches!(
             instruction.op(),
             FAdd | FSub | FMul | FDiv | FRem | FMod | Dot | ExtInst | VectorTimesScalar

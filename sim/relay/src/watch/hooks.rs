@@ -219,6 +219,22 @@ impl Calls for Watcher {
         unsafe { self.next.zeMemFreeExt(context, desc, at) }
     }
 
+    unsafe fn zeMemOpenIpcHandle(
+        &self,
+        context: ze_context_handle_t,
+        device: ze_device_handle_t,
+        handle: ze_ipc_mem_handle_t,
+        flags: u32,
+        at: *mut *mut c_void,
+    ) -> ze_result_t {
+        let result = unsafe { self.next.zeMemOpenIpcHandle(context, device, handle, flags, at) };
+        self.then(result, |recorder| {
+            let (mut start, mut size) = (unsafe { *at }, 0);
+            unsafe { self.next.zeMemGetAddressRange(context, start, &mut start, &mut size) };
+            recorder.mapped(start, size);
+        })
+    }
+
     unsafe fn zeContextDestroy(&self, context: ze_context_handle_t) -> ze_result_t {
         self.recorder.iter().for_each(|recorder| recorder.closing(context));
         unsafe { self.next.zeContextDestroy(context) }
@@ -311,6 +327,12 @@ impl Calls for Watcher {
             host: *const ze_host_mem_alloc_desc_t, size: usize, alignment: usize,
             device: ze_device_handle_t, at: *mut *mut c_void)
             |it| it.allocated(unsafe { *at }, size, Memory::Shared);
+        zeVirtualMemMap(context: ze_context_handle_t, at: *const c_void, size: usize,
+            memory: ze_physical_mem_handle_t, offset: usize, access: u32)
+            |it| it.mapped(at, size);
+        zeVirtualMemUnmap(context: ze_context_handle_t, at: *const c_void, size: usize)
+            |it| it.unmapped(at, size);
+        zeMemCloseIpcHandle(context: ze_context_handle_t, at: *const c_void) |it| it.unmapped(at, 1);
         zeKernelDestroy(kernel: ze_kernel_handle_t) |it| it.kernel_created(kernel, None);
         zeKernelSetArgumentValue(kernel: ze_kernel_handle_t, index: u32, size: usize,
             value: *const c_void)

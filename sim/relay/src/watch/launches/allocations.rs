@@ -1,6 +1,7 @@
 //! The program's memory, by address.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use zesim_control::journal::{CallId, Memory};
 
 #[derive(Default)]
@@ -13,6 +14,10 @@ impl Allocations {
 
     pub fn remove(&mut self, address: u64) {
         self.0.remove(&address);
+    }
+
+    pub fn remove_within(&mut self, range: Range<u64>) {
+        self.0.extract_if(range, |_, _| true).for_each(drop);
     }
 
     pub fn remove_variables(&mut self, of: CallId) {

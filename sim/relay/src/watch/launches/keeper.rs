@@ -28,6 +28,8 @@ pub struct Keeper {
     pub journal: &'static Journal,
     /// Locked while memory is copied, so that none is freed meanwhile.
     pub allocations: Mutex<Allocations>,
+    /// Memory that a replay cannot make again: virtual mappings, and another process's.
+    pub unfollowed: Mutex<Allocations>,
     pub equipment: Mutex<HashMap<ze_context_handle_t, Equipment>>,
     /// What has been submitted to each queue or immediate list, in order.
     streams: Mutex<HashMap<usize, VecDeque<Held>>>,
@@ -36,8 +38,8 @@ pub struct Keeper {
 
 impl Keeper {
     pub fn new(api: &'static Api, journal: &'static Journal) -> Self {
-        let (allocations, equipment, streams, submitted) = Default::default();
-        Self { api, journal, allocations, equipment, streams, submitted }
+        let (allocations, unfollowed, equipment, streams, submitted) = Default::default();
+        Self { api, journal, allocations, unfollowed, equipment, streams, submitted }
     }
 
     pub fn expect(&self, stream: usize, commands: impl IntoIterator<Item = Held>) {
@@ -111,10 +113,14 @@ impl Keeper {
     /// Adds the buffers that the arguments lead to, and gives their contents.
     fn reach(&self, site: Site, launch: &mut Launch) -> Result<Vec<Vec<u8>>, String> {
         let allocations = self.allocations.lock();
+        let pointed_at = |bytes: &[u8]| match self.unfollowed.lock().pointed_at(bytes)[..] {
+            [] => Ok(allocations.pointed_at(bytes)),
+            _ => Err("it reaches virtual memory, or that of another process"),
+        };
         let mut pending = VecDeque::new();
         for argument in &launch.arguments {
             if let Argument::Value(bytes) = argument {
-                pending.extend(allocations.pointed_at(bytes));
+                pending.extend(pointed_at(bytes)?);
             }
         }
         pending.extend(allocations.variables());
@@ -129,7 +135,7 @@ impl Keeper {
                 return Err(format!("it reaches more than {} MiB", MOST_BYTES >> 20));
             }
             let bytes = self.read(site, address, size)?;
-            pending.extend(allocations.pointed_at(&bytes));
+            pending.extend(pointed_at(&bytes)?);
             let before = self.journal.keep(&bytes);
             launch.buffers.push(Buffer { address, size, memory, before, after: None });
             contents.push(bytes);

@@ -45,6 +45,15 @@ impl Recorder {
         self.keeper.allocations.lock().remove(at as u64);
     }
 
+    pub fn mapped(&self, at: *const c_void, size: usize) {
+        self.keeper.unfollowed.lock().add(at as u64, size as u64, Memory::Device);
+    }
+
+    pub fn unmapped(&self, at: *const c_void, size: usize) {
+        let start = at as u64;
+        self.keeper.unfollowed.lock().remove_within(start..start.saturating_add(size as u64));
+    }
+
     pub fn unloading(&self, module: CallId) {
         self.keeper.allocations.lock().remove_variables(module);
     }
