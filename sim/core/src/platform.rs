@@ -46,15 +46,17 @@ impl Platform {
         let (linking, resident) = Default::default();
         let platform =
             Arc::new(Self { settings, journal, memory, scheduler, linking, resident, reporter });
-        let listener = Arc::downgrade(&platform);
-        platform.memory.on_host_touch(move |HostTouch { address, writes, stack, allocation }| {
+        let [listener, closer] = [(); 2].map(|()| Arc::downgrade(&platform));
+        let judge = move |HostTouch { address, writes, stack, allocation }| {
             // A fault tells only of the first byte.
             let touch =
                 Touch::new(if writes { AccessKind::Write } else { AccessKind::Read }, address, 1);
             if let Some(platform) = listener.upgrade() {
                 platform.scheduler.host_touches(allocation.id, touch, stack);
             }
-        });
+        };
+        let close = move |()| closer.upgrade().map_or((), |it| it.scheduler.watch_again());
+        platform.memory.on_host_touch(judge, close);
         platform
     }
 

@@ -51,6 +51,9 @@ int main(int, char **argv) {
     usleep(50000);
     if (!bad) done.wait();
     seen = c[N - 1]; // host-reads
+  } else if (name == "host-reads-on") {
+    q.parallel_for(N / 2, Next{c, b, N / 2}); // host-reads-on
+    for (int i = 0; i < N / 2 + bad; i++) seen = static_cast<volatile int *>(c)[i]; // host-reads-on
   } else if (name == "host-writes") {
     auto done = q.parallel_for(N, Next{b, a}); // host-writes
     if (!bad) done.wait();

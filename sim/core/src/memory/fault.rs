@@ -4,10 +4,11 @@
 //! that, so each of ours needs an entry point of its own that knows what it displaced.
 
 use super::spare_stack::with_room;
+use super::step::after_instruction;
 use libc::{SA_RESETHAND, SA_SIGINFO, SIG_DFL, SIG_IGN, SIGSEGV, c_void, siginfo_t};
 use parking_lot::RwLock;
 use std::ptr::{null, null_mut};
-use std::sync::{OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 #[derive(Clone, Copy)]
 pub(super) struct PageFault {
@@ -16,9 +17,18 @@ pub(super) struct PageFault {
     pub instruction: usize,
 }
 
+/// How an access that has faulted goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Resume {
+    Freely,
+    /// For one instruction, after which the resolver hears of it.
+    ForOneStep,
+}
+
 pub(super) trait Resolver: Send + Sync {
-    /// Whether the fault was its own, and the access can be tried again.
-    fn resolve(&self, fault: PageFault) -> bool;
+    /// `None` if the fault is not its own.
+    fn resolve(&self, fault: PageFault) -> Option<Resume>;
+    fn stepped(&self);
 }
 
 type Handler = extern "C" fn(i32, *mut siginfo_t, *mut c_void);
@@ -32,6 +42,10 @@ pub(super) fn register(resolver: Weak<dyn Resolver>) {
     let mut resolvers = RESOLVERS.write();
     resolvers.retain(|resolver| resolver.strong_count() > 0);
     resolvers.push(resolver);
+}
+
+fn resolvers() -> impl Iterator<Item = Arc<dyn Resolver>> {
+    (0..).map_while(|index| RESOLVERS.read_recursive().get(index).map(Weak::upgrade)).flatten()
 }
 
 /// Puts our handler first, unless it is.
@@ -71,21 +85,22 @@ pub(super) fn unblock_signal() {
 
 extern "C" fn on<const LEVEL: usize>(signal: i32, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: both come from the kernel, perhaps through the program's handler, which may drop them.
-    let fault = unsafe { info.as_ref().zip(context.cast::<libc::ucontext_t>().as_ref()) };
-    let fault =
-        fault.filter(|(info, _)| info.si_code > 0).map(|(info, context)| describe(info, context));
+    let given = unsafe { info.as_ref().zip(context.cast::<libc::ucontext_t>().as_mut()) };
+    let mut fault = given.filter(|(info, _)| info.si_code > 0);
     // SAFETY: the thread has an errno.
     let errno = unsafe { *libc::__errno_location() };
-    let mut resolved = false;
-    if let Some(fault) = fault {
-        let resolver = |index| RESOLVERS.read_recursive().get(index).map(Weak::upgrade);
+    let mut resume = None;
+    if let Some((info, context)) = &mut fault {
         with_room(&mut || {
-            resolved = (0..).map_while(resolver).flatten().any(|resolver| resolver.resolve(fault));
+            resume = resolvers().find_map(|resolver| resolver.resolve(describe(info, context)));
+            if resume == Some(Resume::ForOneStep) {
+                after_instruction(context, || resolvers().for_each(|it| it.stepped()));
+            }
         });
     }
     // SAFETY: as above.
     unsafe { *libc::__errno_location() = errno };
-    let Some(displaced) = DISPLACED[LEVEL].get().filter(|_| !resolved) else { return };
+    let Some(displaced) = DISPLACED[LEVEL].get().filter(|_| resume.is_none()) else { return };
     // SAFETY: a handler is called with the type that its flags give it.
     unsafe {
         match displaced.sa_sigaction {

@@ -1,7 +1,7 @@
 //! The `host` check, and the watching of pages that `order` asks for.
 
 use super::allocation::{AllocationInfo, MemoryKind, Source};
-use super::fault::{self, PageFault, Resolver};
+use super::fault::{self, PageFault, Resolver, Resume};
 use super::os;
 use super::protection::{Forbid, Open, Verdict};
 use super::state::{HostTouch, Memory};
@@ -9,11 +9,16 @@ use super::table::State;
 use crate::stack::{self, Stack};
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use zesim_control::finding::{Access, AccessKind, Bytes};
 use zesim_control::{Check, Finding, Settings};
 
 /// Reading debug information needs more than a signal's stack may have.
 const REPORTING_STACK: usize = 16 << 20;
+/// A harmless access to a watched page may come before a harmful one, which in a small allocation
+/// no further page would reveal. Following them takes two signals each, so there is a limit.
+const FOLLOWED_SIZE: usize = 64 << 10;
+const FOLLOWED_ACCESSES: u64 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 enum Trespass {
@@ -44,10 +49,14 @@ impl Memory {
         self.set_watch(range, None);
     }
 
-    /// `listener` hears of the host's first forbidden access to each watched page, on a thread of
-    /// its own. The host waits for it, and then goes on.
-    pub fn on_host_touch(&self, listener: impl Fn(HostTouch) + Send + Sync + 'static) {
-        self.on_host_touch.get_or_init(|| Box::new(listener));
+    /// `listener` hears of a forbidden access to a watched page, on a thread of its own. The host
+    /// waits for it, and then finds the page open. `close` may be called to watch such pages again.
+    pub fn on_host_touch(
+        &self,
+        listener: impl Fn(HostTouch) + Send + Sync + 'static,
+        close: impl Fn(()) + Send + Sync + 'static,
+    ) {
+        self.on_host_touch.get_or_init(|| (Box::new(listener), Box::new(close)));
     }
 
     fn set_watch(&self, range: Range<usize>, forbid: Option<Forbid>) {
@@ -91,11 +100,18 @@ impl Memory {
         Some((info.unwrap_or(entry.info), trespass, entry.freed.clone()))
     }
 
-    fn host_touched(&self, PageFault { address, writes, .. }: PageFault, stack: Stack) {
-        let Some((allocation, trespass, freed)) = self.admit_host(address) else { return };
+    fn host_touched(&self, PageFault { address, writes, .. }: PageFault, stack: Stack) -> Resume {
+        let Some((allocation, trespass, freed)) = self.admit_host(address) else {
+            return Resume::Freely;
+        };
         let Some(trespass) = trespass else {
             let touch = HostTouch { address, writes, stack, allocation };
-            return self.on_host_touch.get().map_or((), |listener| listener(touch));
+            if let Some((listener, _)) = self.on_host_touch.get() {
+                listener(touch);
+            }
+            let follows = allocation.size <= FOLLOWED_SIZE
+                && self.followed.fetch_add(1, Relaxed) < FOLLOWED_ACCESSES;
+            return if follows { Resume::ForOneStep } else { Resume::Freely };
         };
         let (verb, kind) =
             if writes { ("writes", AccessKind::Write) } else { ("reads", AccessKind::Read) };
@@ -124,19 +140,20 @@ impl Memory {
             finding = finding.with_access(Access { label, places, ..Access::default() });
         }
         (self.report)(finding);
+        Resume::Freely
     }
 }
 
 impl Resolver for Memory {
-    fn resolve(&self, fault: PageFault) -> bool {
+    fn resolve(&self, fault: PageFault) -> Option<Resume> {
         let address = fault.address;
         // A page that `share` is moving faults while it holds both of these locks.
         if self.table.read_recursive().around(address).is_none() && !self.heap.contains(address) {
-            return false;
+            return None;
         }
         match self.protection.judge(fault) {
-            Verdict::NotOurs => return false,
-            Verdict::Retry => return true,
+            Verdict::NotOurs => return None,
+            Verdict::Retry => return Some(Resume::Freely),
             Verdict::HostTouched => {}
         }
         let mut trace = stack::trace();
@@ -147,7 +164,13 @@ impl Resolver for Memory {
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(REPORTING_STACK);
             let reporting = thread.spawn_scoped(scope, || self.host_touched(fault, stack));
-            reporting.is_ok_and(|thread| thread.join().is_ok())
+            reporting.ok()?.join().ok()
         })
+    }
+
+    fn stepped(&self) {
+        if let Some((_, close)) = self.on_host_touch.get() {
+            close(());
+        }
     }
 }

@@ -20,6 +20,7 @@ mod runs;
 mod sharing;
 mod spare_stack;
 mod state;
+mod step;
 mod table;
 mod usage;
 mod virtual_memory;

@@ -34,7 +34,9 @@ pub struct Memory {
     /// What new memory is filled with, unless it is empty.
     pub(super) pattern: Vec<u8>,
     pub(super) report: Callback<Finding>,
-    pub(super) on_host_touch: OnceLock<Callback<HostTouch>>,
+    pub(super) on_host_touch: OnceLock<(Callback<HostTouch>, Callback<()>)>,
+    /// How many of the host's accesses were to be followed one by one.
+    pub(super) followed: AtomicU64,
     /// The card of each device, by index.
     pub(super) cards: Vec<usize>,
     ids: AtomicU64,
@@ -63,6 +65,7 @@ impl Memory {
             protection: Arc::new(Protection::new(watches)),
             pattern: settings.fill.0.clone(),
             on_host_touch: OnceLock::new(),
+            followed: AtomicU64::new(0),
             cards: Hardware::all(settings, 0).iter().map(|device| device.card).collect(),
             ids: AtomicU64::new(1),
             checks,

@@ -131,6 +131,10 @@ impl Ledger {
         self.judge_host(touch, stack);
     }
 
+    pub fn watch_again(&mut self) {
+        self.watches.close_opened(&self.memory);
+    }
+
     pub fn host_frees(&mut self, info: &AllocationInfo, stack: Stack) {
         self.watches.forget(info.id, &self.memory);
         self.judge_host(Touch::new(AccessKind::Free, info.address, info.size), stack);

@@ -2,7 +2,7 @@
 
 use super::footprint::Touch;
 use crate::memory::{Forbid, Memory, MemoryKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use zesim_control::finding::AccessKind;
 
@@ -20,9 +20,11 @@ struct Watch {
     forbidden: Option<Forbid>,
 }
 
-/// By the id of the allocation.
 #[derive(Default)]
-pub(super) struct Watches(FxHashMap<u64, Watch>);
+pub(super) struct Watches {
+    by_allocation: FxHashMap<u64, Watch>,
+    opened: FxHashSet<u64>,
+}
 
 impl Watches {
     pub fn claim(&mut self, touches: &[Touch], memory: &Memory) -> Vec<Claim> {
@@ -32,7 +34,7 @@ impl Watches {
             let Some(info) = found.filter(|info| info.kind != MemoryKind::Device) else { continue };
             let range = info.address..info.address + info.size;
             let new = Watch { range, readers: 0, writers: 0, forbidden: None };
-            let watch = self.0.entry(info.id).or_insert(new);
+            let watch = self.by_allocation.entry(info.id).or_insert(new);
             let writes = touch.kind != AccessKind::Read;
             *if writes { &mut watch.writers } else { &mut watch.readers } += 1;
             watch.apply(memory);
@@ -43,7 +45,7 @@ impl Watches {
 
     pub fn release(&mut self, claims: Vec<Claim>, memory: &Memory) {
         for Claim { allocation, writes } in claims {
-            let Some(watch) = self.0.get_mut(&allocation) else { continue };
+            let Some(watch) = self.by_allocation.get_mut(&allocation) else { continue };
             *if writes { &mut watch.writers } else { &mut watch.readers } -= 1;
             if watch.readers + watch.writers == 0 {
                 self.forget(allocation, memory);
@@ -55,13 +57,23 @@ impl Watches {
 
     /// A page has been opened for the host, and must be closed again for the next command.
     pub fn was_opened(&mut self, allocation: u64) {
-        if let Some(watch) = self.0.get_mut(&allocation) {
+        if let Some(watch) = self.by_allocation.get_mut(&allocation) {
             watch.forbidden = None;
+            self.opened.insert(allocation);
+        }
+    }
+
+    pub fn close_opened(&mut self, memory: &Memory) {
+        for allocation in self.opened.drain() {
+            if let Some(watch) = self.by_allocation.get_mut(&allocation) {
+                watch.apply(memory);
+            }
         }
     }
 
     pub fn forget(&mut self, allocation: u64, memory: &Memory) {
-        if let Some(watch) = self.0.remove(&allocation) {
+        self.opened.remove(&allocation);
+        if let Some(watch) = self.by_allocation.remove(&allocation) {
             memory.unwatch(watch.range);
         }
     }

@@ -221,6 +221,12 @@ impl Scheduler {
         }
     }
 
+    pub fn watch_again(&self) {
+        if let Some(ledger) = &mut self.0.lock().state.ledger {
+            ledger.watch_again();
+        }
+    }
+
     /// For the `order` check, a free that does not wait is a write.
     pub fn host_frees(&self, allocation: &AllocationInfo, stack: Stack) {
         if let Some(ledger) = &mut self.0.lock().state.ledger {
