@@ -7,6 +7,7 @@ mod decorations;
 mod doubts;
 mod evaluate;
 mod functions;
+mod indifference;
 mod instruction;
 mod kernels;
 mod lanes;

@@ -46,12 +46,17 @@ pub(crate) struct Function {
 
 impl Function {
     /// `words` are those of its module.
+    pub(super) fn body<'a>(
+        &self,
+        words: &'a [u32],
+    ) -> impl Iterator<Item = Instruction<'a>> + Clone {
+        let mut position = self.entry.map_or(words.len(), |it| self.blocks[&it]);
+        let all = std::iter::from_fn(move || Instruction::read(words, &mut position).ok());
+        all.take_while(|it| it.op != spirv::Op::FunctionEnd)
+    }
+
     pub(crate) fn walks(&self, words: &[u32]) -> &Walks {
-        self.walks.get_or_init(|| {
-            let mut position = self.entry.map_or(words.len(), |it| self.blocks[&it]);
-            let all = std::iter::from_fn(move || Instruction::read(words, &mut position).ok());
-            Walks::of(all.take_while(|it| it.op != spirv::Op::FunctionEnd))
-        })
+        self.walks.get_or_init(|| Walks::of(self.body(words)))
     }
 }
 
@@ -68,6 +73,7 @@ pub struct EntryPoint {
     pub is_esimd: bool,
     /// What ESIMD's `slm_init` and `slm_allocator` take.
     pub(crate) reserved_local_bytes: u32,
+    pub(super) is_indifferent: OnceLock<bool>,
 }
 
 pub(crate) enum Global {

@@ -20,6 +20,9 @@ unsafe extern "C" {
 }
 
 const KEY_CLOSED: u32 = 1;
+/// Changing rights takes time for each page, so commands' first few faults lift only this much.
+const NEIGHBOURHOOD: usize = 16 << 10;
+const SMALL_LIFTS: usize = 4;
 
 /// Every thread starts with it closed.
 static KEY: LazyLock<Option<i32>> =
@@ -116,7 +119,11 @@ impl Protection {
     pub fn judge(&self, fault: PageFault) -> Verdict {
         let mut state = self.state.lock();
         match state.forbidden.at(fault.address) {
-            Some((pages, _)) if RUNS_COMMAND.get() => {
+            Some((mut pages, _)) if RUNS_COMMAND.get() => {
+                if state.lifted.len() < SMALL_LIFTS {
+                    let start = fault.address - fault.address % NEIGHBOURHOOD;
+                    pages = pages.start.max(start)..pages.end.min(start + NEIGHBOURHOOD);
+                }
                 self.apply(&pages, None);
                 state.lifted.push(pages);
                 Verdict::Retry

@@ -7,7 +7,7 @@ use zesim_compiler::{Decoded, EntryPoint, MemorySizes, Root, Trace};
 use zesim_contract::debug::Exposure;
 use zesim_contract::limits::SUB_GROUP_ITEMS;
 use zesim_contract::{FloatMode, Parameter, Symbol, Target, Variant};
-use zesim_control::{Checks, Finding, Phases};
+use zesim_control::{Check, Checks, Finding, Phases};
 use zesim_runtime::{
     Allocations, Argument, Counters, Engine, Outcome, Range, Variable, best_target,
 };
@@ -225,6 +225,22 @@ impl Kernel {
         variant_for(self.entry(), options)
     }
 
+    /// A bundle that spans two rows of its group is several times slower than two that do not.
+    fn lanes_for(&self, range: &Range, usual: u32, options: &Options) -> u32 {
+        let is_observed = options.debug || options.checks.has(Check::Race);
+        let mut fitting = [16, 8].into_iter().filter(|&it| it < usual && range.has_linear_ids(it));
+        match fitting.next() {
+            Some(narrower)
+                if !is_observed
+                    && !range.has_linear_ids(usual)
+                    && self.program.module.is_indifferent_to_sub_groups(self.entry()) =>
+            {
+                narrower
+            }
+            _ => usual,
+        }
+    }
+
     /// Compiles the kernel for the usual launch, and keeps only what `trace` asks for.
     pub fn compile(&self, options: &Options, trace: &mut Trace) -> Result<(), String> {
         let compiled = zesim_compiler::compile(
@@ -246,9 +262,13 @@ impl Kernel {
         let Launch { arguments, range, allocations, options, is_suppressed } = *launch;
         let code = || {
             let usual = self.variant(&options)?;
-            let has_linear_ids = range.has_linear_ids(usual.sub_group_size);
-            let variant =
-                Variant { has_linear_ids, has_small_allocations: allocations.are_small(), ..usual };
+            let sub_group_size = self.lanes_for(&range, usual.sub_group_size, &options);
+            let variant = Variant {
+                sub_group_size,
+                has_linear_ids: range.has_linear_ids(sub_group_size),
+                has_small_allocations: allocations.are_small(),
+                ..usual
+            };
             self.program.code(Root::Kernel(self.index), variant, options.phases)
         };
         let launch = zesim_runtime::Launch {

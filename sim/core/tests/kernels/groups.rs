@@ -345,3 +345,10 @@ fn a_group_may_spin_on_the_one_before() {
         OpAtomicStore %own %c1 %c4 %count";
     Run::new(200, 1).expect(source, |id| id + 1);
 }
+
+#[test]
+fn a_sub_group_that_the_kernel_sees_spans_narrow_rows() {
+    let mut run = Run::over(Range { group_count: [1; 3], group_size: [16, 4, 1], offset: [0; 3] });
+    run.options.sub_group_size = 32;
+    run.expect("%r = OpCopyObject %u32 %lane", |id| id % 32);
+}
