@@ -226,8 +226,9 @@ impl Kernel {
     }
 
     /// A bundle that spans two rows of its group is several times slower than two that do not.
-    fn lanes_for(&self, range: &Range, usual: u32, options: &Options) -> u32 {
-        let is_observed = options.debug || options.checks.has(Check::Race);
+    fn lanes_for(&self, range: &Range, variant: &Variant) -> u32 {
+        let is_observed = variant.exposure == Exposure::Source || variant.checks.has(Check::Race);
+        let usual = variant.sub_group_size;
         let mut fitting = [16, 8].into_iter().filter(|&it| it < usual && range.has_linear_ids(it));
         match fitting.next() {
             Some(narrower)
@@ -262,7 +263,7 @@ impl Kernel {
         let Launch { arguments, range, allocations, options, is_suppressed } = *launch;
         let code = || {
             let usual = self.variant(&options)?;
-            let sub_group_size = self.lanes_for(&range, usual.sub_group_size, &options);
+            let sub_group_size = self.lanes_for(&range, &usual);
             let variant = Variant {
                 sub_group_size,
                 has_linear_ids: range.has_linear_ids(sub_group_size),
