@@ -12,6 +12,7 @@ const CASES: &[(&str, &[&str])] = &[
     ("barrier", &["error: nothing orders kernel `Next`", "read of 1024 bytes"]),
     ("interleaved", &["error: nothing orders kernel `Next`", "write of 4 bytes"]),
     ("host-reads", &["error: the host reads memory that kernel `Next` writes", "offset 1020"]),
+    ("host-reads-early", &["error: the host reads memory that kernel"]),
     ("host-reads-on", &["error: the host reads memory that kernel `Next` writes", "offset 512"]),
     ("host-writes", &["error: the host writes memory that kernel `Next` reads"]),
     ("free", &["error: the host frees memory that kernel `Next` reads"]),

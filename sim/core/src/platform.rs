@@ -47,12 +47,12 @@ impl Platform {
         let platform =
             Arc::new(Self { settings, journal, memory, scheduler, linking, resident, reporter });
         let [listener, closer] = [(); 2].map(|()| Arc::downgrade(&platform));
-        let judge = move |HostTouch { address, writes, stack, allocation }| {
+        let judge = move |HostTouch { address, writes, stack, allocation, is_followed }| {
             // A fault tells only of the first byte.
             let touch =
                 Touch::new(if writes { AccessKind::Write } else { AccessKind::Read }, address, 1);
             if let Some(platform) = listener.upgrade() {
-                platform.scheduler.host_touches(allocation.id, touch, stack);
+                platform.scheduler.host_touches(allocation.id, touch, stack, is_followed);
             }
         };
         let close = move |()| closer.upgrade().map_or((), |it| it.scheduler.watch_again());

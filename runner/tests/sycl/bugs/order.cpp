@@ -51,6 +51,13 @@ int main(int, char **argv) {
     usleep(50000);
     if (!bad) done.wait();
     seen = c[N - 1]; // host-reads
+  } else if (name == "host-reads-early") {
+    auto slow = [=] { for (int turn = 0; turn < 20000000; turn++) *static_cast<volatile int *>(c) = 2; };
+    q.single_task(slow).wait();
+    auto done = q.single_task(slow); // host-reads-early
+    usleep(2000);
+    if (!bad) done.wait();
+    seen = *c; // host-reads-early
   } else if (name == "host-reads-on") {
     q.parallel_for(N / 2, Next{c, b, N / 2}); // host-reads-on
     for (int i = 0; i < N / 2 + bad; i++) seen = static_cast<volatile int *>(c)[i]; // host-reads-on

@@ -105,13 +105,12 @@ impl Memory {
             return Resume::Freely;
         };
         let Some(trespass) = trespass else {
-            let touch = HostTouch { address, writes, stack, allocation };
-            if let Some((listener, _)) = self.on_host_touch.get() {
-                listener(touch);
-            }
-            let follows = allocation.size <= FOLLOWED_SIZE
+            let is_followed = allocation.size <= FOLLOWED_SIZE
                 && self.followed.fetch_add(1, Relaxed) < FOLLOWED_ACCESSES;
-            return if follows { Resume::ForOneStep } else { Resume::Freely };
+            if let Some((listener, _)) = self.on_host_touch.get() {
+                listener(HostTouch { address, writes, stack, allocation, is_followed });
+            }
+            return if is_followed { Resume::ForOneStep } else { Resume::Freely };
         };
         let (verb, kind) =
             if writes { ("writes", AccessKind::Write) } else { ("reads", AccessKind::Read) };

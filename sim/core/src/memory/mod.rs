@@ -34,6 +34,7 @@ pub use mappings::Rights;
 pub use os::{PAGE, is_readable, virtual_page_size};
 pub use physical::PhysicalMemory;
 pub use protection::Forbid;
+pub(crate) use protection::watches_during_commands;
 pub use rows::Rows;
 pub use state::{HostTouch, Memory};
 pub use usage::User;

@@ -28,6 +28,11 @@ const SMALL_LIFTS: usize = 4;
 static KEY: LazyLock<Option<i32>> =
     LazyLock::new(|| Some(pkey_alloc(0, KEY_CLOSED)).filter(|&key| key > 0));
 
+/// Whether the host stays out of pages that a running command has touched.
+pub(crate) fn watches_during_commands() -> bool {
+    KEY.is_some()
+}
+
 thread_local! {
     static RUNS_COMMAND: Cell<bool> = const { Cell::new(false) };
     /// The address and the generation of this thread's last fault on an unprotected page.

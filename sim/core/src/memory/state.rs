@@ -48,6 +48,8 @@ pub struct HostTouch {
     pub writes: bool,
     pub stack: Stack,
     pub allocation: AllocationInfo,
+    /// Whether the page closes again after this access.
+    pub is_followed: bool,
 }
 
 impl Memory {

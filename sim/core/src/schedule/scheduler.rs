@@ -2,11 +2,11 @@
 
 use super::job::Job;
 use super::signal::{Outcome, Polls, Remote, Signal};
-use super::state::{Deferred, State};
+use super::state::{Deferred, Hold, State};
 use super::stream::{Status, Stream};
 use super::threads::{Guard, REMOTE_POLL, Shared, Threads, hopeless};
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::{AllocationInfo, Memory};
+use crate::memory::{AllocationInfo, Memory, watches_during_commands};
 use crate::order::{Clock, Ledger, Touch};
 use crate::reporter::Reporter;
 use crate::stack::Stack;
@@ -51,7 +51,10 @@ impl Scheduler {
         let judges = settings.checks.has(Check::Order);
         let ledger = (judges || settings.checks.has(Check::Usage))
             .then(|| Ledger::new(memory.clone(), reporter.clone(), judges));
-        Self(Shared::new(State::new(reporter.clone(), ledger, settings.shuffle), settings.timeout))
+        // Otherwise the host would go unseen for as long as a command runs that it forgot to wait for.
+        let must_hold = judges && !watches_during_commands();
+        let hold = (must_hold || settings.shuffle.is_some()).then(|| Hold::new(settings.shuffle));
+        Self(Shared::new(State::new(reporter.clone(), ledger, hold), settings.timeout))
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -193,10 +196,10 @@ impl Scheduler {
                 }
                 _ => None,
             };
-            if let Some(shuffle) = &mut state.shuffle
-                && shuffle.released < state.next_serial
+            if let Some(hold) = &mut state.hold
+                && hold.released < state.next_serial
             {
-                shuffle.released = state.next_serial;
+                hold.released = state.next_serial;
                 self.0.changed(&mut inner);
             }
             if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
@@ -215,10 +218,20 @@ impl Scheduler {
         }
     }
 
-    pub fn host_touches(&self, allocation: u64, touch: Touch, stack: Stack) {
-        if let Some(ledger) = &mut self.0.lock().state.ledger {
-            ledger.host_touches(allocation, touch, stack);
-        }
+    /// `is_followed` says that the host's next access will be heard of too.
+    pub fn host_touches(&self, allocation: u64, touch: Touch, stack: Stack, is_followed: bool) {
+        self.change(|state| {
+            // The host may be spinning until a command sets a flag.
+            let address = touch.span().start;
+            if let Some(hold) = state.hold.as_mut().filter(|hold| hold.shuffle.is_none())
+                && (std::mem::replace(&mut hold.touched, address) == address || !is_followed)
+            {
+                hold.released = state.next_serial;
+            }
+            if let Some(ledger) = &mut state.ledger {
+                ledger.host_touches(allocation, touch, stack);
+            }
+        });
     }
 
     pub fn watch_again(&self) {
@@ -301,7 +314,7 @@ fn names(job: &Job, allocation: &AllocationInfo) -> bool {
 
 impl State {
     fn hides_ends(&self) -> bool {
-        self.shuffle.is_some() || self.ledger.as_ref().is_some_and(|ledger| ledger.judges)
+        self.hold.is_some() || self.ledger.as_ref().is_some_and(|ledger| ledger.judges)
     }
 
     /// Whether a query gets `NotReady` and changes nothing. Otherwise a runtime that polls would
@@ -310,7 +323,7 @@ impl State {
         let matters = match (clock, &self.ledger) {
             (Some(clock), Some(ledger)) => ledger.judges && ledger.is_news(clock),
             (Some(_), None) => false,
-            (None, _) => self.shuffle.is_some(),
+            (None, _) => self.hold.is_some(),
         };
         matters && !polls.insists(self.next_serial)
     }

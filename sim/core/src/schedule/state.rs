@@ -10,7 +10,7 @@ use crate::reporter::Reporter;
 use crate::time::{Span, now};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Freed memory that submitted work may still use. Dropping `release` takes it from the device.
 pub(super) struct Deferred {
@@ -19,13 +19,32 @@ pub(super) struct Deferred {
     pub _release: Box<dyn Send>,
 }
 
-/// With a seed, tasks wait until the host does, and then run one at a time in a random order.
-pub(super) struct Shuffle {
-    pub random: fastrand::Rng,
+/// Tasks wait until the host does, or until it has long been idle.
+pub(super) struct Hold {
+    /// With this they then run one at a time, in a random order.
+    pub shuffle: Option<fastrand::Rng>,
     /// Jobs before this serial may start.
     pub released: u64,
     /// One more may start beside those that run, since they may be waiting for it.
     pub stalled: bool,
+    /// The address of watched memory that the host touched last.
+    pub touched: usize,
+}
+
+impl Hold {
+    pub fn new(seed: Option<u64>) -> Self {
+        Self {
+            shuffle: seed.map(fastrand::Rng::with_seed),
+            released: 0,
+            stalled: false,
+            touched: 0,
+        }
+    }
+
+    /// How long the host may be idle.
+    pub fn patience(&self) -> Duration {
+        Duration::from_millis(if self.shuffle.is_some() { 1000 } else { 250 })
+    }
 }
 
 pub(super) struct State {
@@ -44,13 +63,11 @@ pub(super) struct State {
     pub last_ran: Instant,
     pub deferred: VecDeque<Deferred>,
     pub ledger: Option<Ledger>,
-    pub shuffle: Option<Shuffle>,
+    pub hold: Option<Hold>,
 }
 
 impl State {
-    pub fn new(reporter: Arc<Reporter>, ledger: Option<Ledger>, seed: Option<u64>) -> Self {
-        let shuffle =
-            |seed| Shuffle { random: fastrand::Rng::with_seed(seed), released: 0, stalled: false };
+    pub fn new(reporter: Arc<Reporter>, ledger: Option<Ledger>, hold: Option<Hold>) -> Self {
         Self {
             reporter,
             streams: BTreeMap::new(),
@@ -65,7 +82,7 @@ impl State {
             last_ran: Instant::now(),
             deferred: VecDeque::new(),
             ledger,
-            shuffle: seed.map(shuffle),
+            hold,
         }
     }
 
@@ -256,10 +273,11 @@ impl State {
 
     /// The places in `ready` of the streams that may start now.
     fn startable(&self) -> impl Iterator<Item = usize> {
-        let allowed = |number| match &self.shuffle {
+        let allowed = |number| match &self.hold {
             None => true,
-            Some(Shuffle { released, stalled, .. }) => {
-                (self.running == 0 || *stalled) && self.streams[number].has_job_before(*released)
+            Some(Hold { shuffle, released, stalled, .. }) => {
+                (shuffle.is_none() || self.running == 0 || *stalled)
+                    && self.streams[number].has_job_before(*released)
             }
         };
         self.ready.iter().enumerate().filter(move |(_, it)| allowed(*it)).map(|(place, _)| place)
@@ -272,9 +290,10 @@ impl State {
     /// A stream, and the task that its thread must now run.
     pub fn start(&mut self) -> Option<(u64, Arc<dyn Task>)> {
         let mut place = self.startable().next()?;
-        if self.shuffle.is_some() {
+        if self.hold.as_ref().is_some_and(|hold| hold.shuffle.is_some()) {
             let places = Vec::from_iter(self.startable());
-            let Shuffle { random, released, stalled } = self.shuffle.as_mut()?;
+            let Hold { shuffle, released, stalled, .. } = self.hold.as_mut()?;
+            let random = shuffle.as_mut()?;
             (place, *stalled) = (random.choice(places)?, false);
             self.streams.get_mut(&self.ready[place])?.shuffle(random, *released);
         }

@@ -19,8 +19,6 @@ use zesim_control::{Check, Finding};
 const IDLE_THREAD_LIFE: Duration = Duration::from_secs(2);
 const THREAD_STACK: usize = 16 << 20;
 pub(super) const REMOTE_POLL: Duration = Duration::from_micros(500);
-/// How long tasks are held for a seed's sake while nothing happens.
-const STALL: Duration = Duration::from_secs(1);
 
 pub(super) struct Shared {
     inner: Mutex<Inner>,
@@ -144,7 +142,7 @@ impl Shared {
     /// How soon the watcher must look, if it must at all.
     fn watch_interval(&self, state: &State) -> Option<Duration> {
         let remote = (!state.polled.is_empty()).then_some(REMOTE_POLL);
-        let held = (state.shuffle.is_some() && !state.ready.is_empty()).then_some(STALL);
+        let held = state.hold.as_ref().filter(|_| !state.ready.is_empty()).map(|it| it.patience());
         [remote, held, self.limit.filter(|_| state.blocked > 0)].into_iter().flatten().min()
     }
 
@@ -168,10 +166,10 @@ impl Shared {
             if progress.1 != state.next_serial {
                 progress = (Instant::now(), state.next_serial);
             }
-            if let Some(shuffle) = &mut state.shuffle
-                && progress.0.max(state.last_ran).elapsed() >= STALL
+            if let Some(hold) = &mut state.hold
+                && progress.0.max(state.last_ran).elapsed() >= hold.patience()
             {
-                (shuffle.released, shuffle.stalled) = (state.next_serial, true);
+                (hold.released, hold.stalled) = (state.next_serial, true);
             }
             self.changed(&mut inner);
         }
