@@ -12,6 +12,7 @@ const CASES: &[(&str, &[&str])] = &[
     ("barrier", &["error: nothing orders kernel `Next`", "read of 1024 bytes"]),
     ("interleaved", &["error: nothing orders kernel `Next`", "write of 4 bytes"]),
     ("host-reads", &["error: the host reads memory that kernel `Next` writes", "offset 1020"]),
+    ("last-event", &["error: the host reads memory that kernel `Next` writes"]),
     ("host-reads-early", &["error: the host reads memory that kernel"]),
     ("host-reads-on", &["error: the host reads memory that kernel `Next` writes", "offset 512"]),
     ("host-writes", &["error: the host writes memory that kernel `Next` reads"]),
@@ -22,7 +23,7 @@ const CASES: &[(&str, &[&str])] = &[
     ("graph", &[]),
 ];
 
-/// Adapter v1 with queues, the same with immediate lists and copy engines, and adapter v2.
+/// Adapter v1, the same with copy engines, and adapter v2.
 const SETUPS: [[&str; 2]; 3] = [["v1", "generic"], ["v1", "pvc"], ["v2", "bmg"]];
 
 pub fn trials() -> Vec<Trial> {

@@ -10,7 +10,9 @@ use std::time::Duration;
 use zesim_conformance::harness::Driver;
 use zesim_conformance::loader;
 use zesim_control::relay::DRIVERS;
-use zesim_control::{Checks, Fault, Pattern, Profile, Quirk, Quirks, Settings, parse_seconds};
+use zesim_control::{
+    Check, Checks, Fault, Pattern, Profile, Quirk, Quirks, Settings, parse_seconds,
+};
 
 pub type Variables = Vec<(&'static str, OsString)>;
 
@@ -227,8 +229,20 @@ impl Simulation {
             }));
         }
         let fails = |call| settings.faults.iter().any(|it| it.to_string().starts_with(call));
-        if QUEUE_CALLS.into_iter().any(fails) && env::var_os(IMMEDIATE_LISTS).is_none() {
-            variables.push((IMMEDIATE_LISTS, "0".into()));
+        // With immediate lists, adapter v1's `queue::wait` makes no call once the latest event has
+        // been waited for, and earlier commands would seem to be in flight for ever.
+        let needs_waits = settings.shuffle.is_some()
+            || [Check::Order, Check::Usage].into_iter().any(|check| settings.checks.has(check));
+        let wanted = [
+            (IMMEDIATE_LISTS, "0", needs_waits || QUEUE_CALLS.into_iter().any(fails)),
+            // A command that it held back for a batch would seem to come after the host's accesses.
+            ("UR_L0_BATCH_SIZE", "1", needs_waits),
+            ("UR_L0_COPY_BATCH_SIZE", "1", needs_waits),
+        ];
+        for (name, value, is_wanted) in wanted {
+            if is_wanted && env::var_os(name).is_none() {
+                variables.push((name, value.into()));
+            }
         }
         if self.force_link {
             variables.push(("SYCL_FORCE_LINK", "1".into()));

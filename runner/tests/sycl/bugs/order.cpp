@@ -51,6 +51,11 @@ int main(int, char **argv) {
     usleep(50000);
     if (!bad) done.wait();
     seen = c[N - 1]; // host-reads
+  } else if (name == "last-event") {
+    q.parallel_for(N, Next{c, b}); // last-event
+    q.single_task([] {}).wait();
+    if (!bad) q.wait();
+    seen = *c; // last-event
   } else if (name == "host-reads-early") {
     auto slow = [=] { for (int turn = 0; turn < 20000000; turn++) *static_cast<volatile int *>(c) = 2; };
     q.single_task(slow).wait();
