@@ -55,14 +55,14 @@ int main(int, char **argv) {
     q.parallel_for(N, Next{c, b}); // last-event
     q.single_task([] {}).wait();
     if (!bad) q.wait();
-    seen = *c; // last-event
+    seen = c[2]; // last-event
   } else if (name == "host-reads-early") {
-    auto slow = [=] { for (int turn = 0; turn < 20000000; turn++) *static_cast<volatile int *>(c) = 2; };
+    auto slow = [=] { for (int turn = 0; turn < 20000000; turn++) static_cast<volatile int *>(c)[1] = 2; };
     q.single_task(slow).wait();
     auto done = q.single_task(slow); // host-reads-early
     usleep(2000);
     if (!bad) done.wait();
-    seen = *c; // host-reads-early
+    seen = c[1]; // host-reads-early
   } else if (name == "host-reads-on") {
     q.parallel_for(N / 2, Next{c, b, N / 2}); // host-reads-on
     for (int i = 0; i < N / 2 + bad; i++) seen = static_cast<volatile int *>(c)[i]; // host-reads-on
