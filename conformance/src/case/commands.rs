@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 arguments! {
     /// `zeCommandQueueCreate`, in the device's first compute group.
-    Queue(name: String) {
+    Queue("a map", name: String) {
         device: usize,
         /// Its commands end within the call that submits them.
         synchronous: bool,
     }
 
     /// `zeCommandListCreate` or `zeCommandListCreateImmediate`, in the same group.
-    List(name: String) {
+    List("a map", name: String) {
         device: usize,
         immediate: bool,
         in_order: bool,
@@ -23,10 +23,10 @@ arguments! {
     }
 
     /// `zeEventPoolCreate` of a pool that the host can see, and `zeEventCreate` at each index.
-    Pool(
+    Pool("a map",
         name: String,
         /// The names of its events.
-        events: Vec<String>,
+        events: Vec<String>
     ) {
         /// A `peer` may open it.
         ipc: bool,
@@ -35,12 +35,12 @@ arguments! {
     }
 
     /// `zeFenceCreate`.
-    Fence(name: String, queue: String) {
+    Fence("a map", name: String, queue: String) {
         signalled: bool,
     }
 
     /// Appends one command to a list. With none, it only waits for events or signals one.
-    Append(list: String) {
+    Append("a map", list: String) {
         /// The events that it waits for.
         after: OneOrMany<String>,
         /// The event that it signals.
@@ -56,28 +56,28 @@ arguments! {
     }
 
     /// `zeCommandListAppendMemoryFill`.
-    Fill(
+    Fill("a map",
         buffer: String,
         pattern: Hex,
         /// In bytes, like the offset.
-        size: usize,
+        size: usize
     ) {
         offset: isize,
     }
 
     /// `zeCommandQueueExecuteCommandLists`. It closes the lists that are open, and does not wait.
-    Execute(queue: String, lists: OneOrMany<String>) {
+    Execute("a map", queue: String, lists: OneOrMany<String>) {
         fence: Option<String>,
     }
 
     /// Waits on the host for a queue, an immediate list, an event or a fence.
-    Wait(object: String) {
+    Wait("a map", object: String) {
         /// After this the result is NOT_READY; 10,000 by default.
         milliseconds: Option<u32>,
     }
 
     /// The object that the call is about.
-    Subject(object: String) {}
+    Subject("a map", object: String) {}
 }
 
 impl List {

@@ -12,17 +12,18 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Declares the arguments of a step. Those in parentheses are required.
+/// Declares the arguments of a step. In parentheses stand its form in words, for errors, and the
+/// arguments that are required.
 macro_rules! arguments {
     ($(
         $(#[$doc:meta])*
-        $name:ident($($(#[$required_doc:meta])* $required:ident: $required_type:ty),* $(,)?) {
+        $name:ident($expecting:literal $(, $(#[$required_doc:meta])* $required:ident: $required_type:ty)*) {
             $($(#[$field_doc:meta])* $field:ident: $field_type:ty,)*
         }
     )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields, expecting = "a map")]
+        #[serde(deny_unknown_fields, expecting = $expecting)]
         pub struct $name {
             $($(#[$required_doc])* pub $required: $required_type,)*
             $($(#[$field_doc])*

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 arguments! {
     /// `zeImageCreate` of an image that kernels may read and write.
-    Image(
+    Image("a map",
         name: String,
         /// Its texels along each of one to three dimensions.
         size: OneOrMany<u32>,
         /// The bits of each channel, such as `[8, 8, 8, 8]`.
         channels: OneOrMany<u32>,
-        format: Channel,
+        format: Channel
     ) {
         /// Makes it an array of so many images.
         layers: Option<u32>,
@@ -21,7 +21,7 @@ arguments! {
     }
 
     /// `zeSamplerCreate`.
-    Sampler(name: String, address: Addressing) {
+    Sampler("a map", name: String, address: Addressing) {
         /// It blends neighbours instead of taking the nearest.
         linear: bool,
         /// Its coordinates run from 0 to 1.
@@ -30,7 +30,7 @@ arguments! {
     }
 
     /// A copy between two images, or between an image and a buffer.
-    ImageCopy(from: String, to: String) {
+    ImageCopy("a map", from: String, to: String) {
         /// The region's texels along each axis, of which layers are the last. By default, the whole image.
         size: OneOrMany<u32>,
         /// Where the region starts in an image that is the source.

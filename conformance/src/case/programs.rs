@@ -1,31 +1,11 @@
 //! The steps that drive the model of a SYCL runtime. `docs/runtime-model.md` is their manual.
 
-use super::forms::is_default;
+use super::forms::{arguments, is_default};
 use super::{Constant, Format, Input};
 use crate::manager::Strategy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
-
-/// Declares a step's arguments. Those in parentheses are required.
-macro_rules! arguments {
-    ($(
-        $(#[$doc:meta])*
-        $name:ident($expecting:literal $(, $(#[$required_doc:meta])* $required:ident: $required_type:ty)*) {
-            $($(#[$field_doc:meta])* $field:ident: $field_type:ty,)*
-        }
-    )*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields, expecting = $expecting)]
-        pub struct $name {
-            $($(#[$required_doc])* pub $required: $required_type,)*
-            $($(#[$field_doc])*
-            #[serde(default, skip_serializing_if = "is_default")]
-            pub $field: $field_type,)*
-        }
-    )*};
-}
 
 arguments! {
     /// Makes a program as a runtime does when a kernel is first submitted.

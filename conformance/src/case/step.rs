@@ -55,10 +55,10 @@ impl Step {
 
 arguments! {
     /// Starts a second process on the same driver, and waits until it has taken its steps.
-    Peer(
+    Peer("a map",
         /// The buffers and event pools that it opens by IPC handle. They keep their names there.
         share: Vec<String>,
-        steps: Vec<Step>,
+        steps: Vec<Step>
     ) {
         /// It gets only the handles' bytes, and inherits no descriptor that they begin with.
         by_value: bool,

@@ -7,24 +7,24 @@ use serde::{Deserialize, Serialize};
 arguments! {
     /// `zeVirtualMemReserve`, whose addresses become a buffer of that name, or
     /// `zePhysicalMemCreate`. The case is skipped if the size is not whole pages of the device.
-    Pages(name: String, size: usize) {
+    Pages("a map", name: String, size: usize) {
         device: usize,
     }
 
     /// `zeVirtualMemMap`.
-    Map(buffer: String, physical: String, size: usize) {
+    Map("a map", buffer: String, physical: String, size: usize) {
         offset: isize,
         physical_offset: usize,
         access: Access,
     }
 
     /// Part of a reservation.
-    Span(buffer: String, size: usize) {
+    Span("a map", buffer: String, size: usize) {
         offset: isize,
     }
 
     /// `zeVirtualMemSetAccessAttribute`.
-    SetAccess(buffer: String, size: usize, access: Access) {
+    SetAccess("a map", buffer: String, size: usize, access: Access) {
         offset: isize,
     }
 }

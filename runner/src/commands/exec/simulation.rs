@@ -218,17 +218,17 @@ impl Simulation {
             .filter(|terms| terms.split(';').all(|term| term.starts_with("level_zero:")));
         let mut variables =
             vec![(DEVICE_SELECTOR, selector.unwrap_or("level_zero:*".into()).into())];
+        let fails = |call| settings.faults.iter().any(|it| it.to_string().starts_with(call));
         if !settings.checks.is_empty() {
             let is_set = |name: &&str| env::var_os(name).is_some();
             let untouched = POOLS.iter().filter(|(names, _)| !names.iter().any(is_set));
             // While it is on, SYCL's allocator makes allocations of its own, which would be counted.
-            let counts = settings.faults.iter().any(|it| it.to_string().starts_with("zeMem"));
+            let counts = fails("zeMem");
             variables.extend(untouched.map(|&(names, value)| match names {
                 [_, switch_off, ..] if counts && names == POOLS[0].0 => (*switch_off, "1".into()),
                 _ => (names[0], value.into()),
             }));
         }
-        let fails = |call| settings.faults.iter().any(|it| it.to_string().starts_with(call));
         // With immediate lists, adapter v1's `queue::wait` makes no call once the latest event has
         // been waited for, and earlier commands would seem to be in flight for ever.
         let needs_waits = settings.shuffle.is_some()

@@ -1,5 +1,6 @@
 //! The outline of each function, and the check that we support all its instructions.
 
+use rustc_hash::FxHashSet;
 use spirv::{FunctionControl, ImageOperands, Op, OpenclStd100Op};
 
 use super::{Decoded, Function, Global, Id, Instruction, InstructionSet};
@@ -110,6 +111,17 @@ impl Decoded {
             InstructionSet::Unknown(name) => bail!("the instruction set {name} is not supported"),
             InstructionSet::NonSemantic => Ok(false),
         }
+    }
+
+    /// The function at `root` and all that it calls, in no order.
+    pub(super) fn within_reach(&self, root: usize) -> impl Iterator<Item = &Function> {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
+        std::iter::from_fn(move || {
+            let function = &self.functions[pending.pop()?];
+            let callees = function.callees.iter().filter_map(|&id| self.function_index(id).ok());
+            pending.extend(callees.filter(|&callee| seen.insert(callee)));
+            Some(function)
+        })
     }
 
     pub(super) fn count_call_sites(&mut self) {

@@ -1,6 +1,5 @@
 //! Whether a kernel could tell the size of its sub-groups. If not, any size may run it.
 
-use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, MemoryAccess, Op, Scope, StorageClass};
 use zesim_contract::Parameter;
 
@@ -32,15 +31,7 @@ impl Decoded {
     }
 
     fn strongest_sign(&self, root: usize) -> Sign {
-        let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
-        let mut strongest = Sign::None;
-        while let Some(index) = pending.pop() {
-            let function = &self.functions[index];
-            strongest = strongest.max(self.sign_of_function(function));
-            let callees = function.callees.iter().filter_map(|&id| self.function_index(id).ok());
-            pending.extend(callees.filter(|&callee| seen.insert(callee)));
-        }
-        strongest
+        self.within_reach(root).map(|it| self.sign_of_function(it)).max().unwrap_or(Sign::None)
     }
 
     fn sign_of_function(&self, function: &Function) -> Sign {

@@ -1,7 +1,5 @@
 //! The sub-group size that a kernel's matrices or its `invoke_simd` imply, where it asks for none.
 
-use rustc_hash::FxHashSet;
-
 use super::constants::Constant;
 use super::{Decoded, Function, Global, Id};
 use crate::ops::{Import, Intrinsic};
@@ -64,12 +62,6 @@ impl Decoded {
 
     /// The least that any function within reach implies.
     fn implied_lanes(&self, root: usize) -> Option<u32> {
-        let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
-        while let Some(index) = pending.pop() {
-            let callees =
-                self.functions[index].callees.iter().filter_map(|&id| self.function_index(id).ok());
-            pending.extend(callees.filter(|&callee| seen.insert(callee)));
-        }
-        seen.into_iter().filter_map(|index| self.functions[index].implied_lanes).min()
+        self.within_reach(root).filter_map(|function| function.implied_lanes).min()
     }
 }
